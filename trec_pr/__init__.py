@@ -1,0 +1,64 @@
+"""Evaluate search rankings: trec_eval's numbers, precision-recall curves and F-measure.
+
+Each name is loaded on first use, so importing the package costs almost nothing.
+"""
+
+from importlib import import_module
+
+from trec_pr.model.version import VERSION as __version__
+
+TYPE_CHECKING = False  # spares the import of typing
+if TYPE_CHECKING:
+    from trec_pr.analysis.check import check_run as check_run
+    from trec_pr.analysis.compare import compare as compare
+    from trec_pr.analysis.curves import pr_curves as pr_curves
+    from trec_pr.analysis.cutoff import best_cutoff as best_cutoff
+    from trec_pr.analysis.verification.verify import verify as verify
+    from trec_pr.evaluation.evaluator import Evaluator as Evaluator
+    from trec_pr.evaluation.evaluator import evaluate as evaluate
+    from trec_pr.evaluation.evaluator import evaluate_many as evaluate_many
+    from trec_pr.evaluation.results import Results as Results
+    from trec_pr.measures.custom import measure as measure
+    from trec_pr.model.errors import DuplicateError as DuplicateError
+    from trec_pr.model.errors import InputError as InputError
+    from trec_pr.model.errors import MeasureFitError as MeasureFitError
+    from trec_pr.model.errors import MeasureParameterError as MeasureParameterError
+    from trec_pr.model.errors import NoCommonTopicError as NoCommonTopicError
+    from trec_pr.model.errors import OutputError as OutputError
+    from trec_pr.model.errors import TrecPrError as TrecPrError
+    from trec_pr.model.errors import TrecPrWarning as TrecPrWarning
+    from trec_pr.model.errors import UnknownMeasureError as UnknownMeasureError
+    from trec_pr.model.errors import UsageError as UsageError
+    from trec_pr.output.plots import plot_curves as plot_curves
+    from trec_pr.output.plots import plot_cutoff as plot_cutoff
+    from trec_pr.output.plots import plot_topic as plot_topic
+    from trec_pr.output.plots import plot_topics as plot_topics
+
+_EXPORTS = {
+    "analysis.check": "check_run",
+    "analysis.compare": "compare",
+    "analysis.curves": "pr_curves",
+    "analysis.cutoff": "best_cutoff",
+    "analysis.verification.verify": "verify",
+    "evaluation.evaluator": "Evaluator evaluate evaluate_many",
+    "evaluation.results": "Results",
+    "measures.custom": "measure",
+    "model.errors": "DuplicateError InputError MeasureFitError MeasureParameterError "
+    "NoCommonTopicError OutputError TrecPrError TrecPrWarning UnknownMeasureError UsageError",
+    "output.plots": "plot_curves plot_cutoff plot_topic plot_topics",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+__all__ = ["__version__", *_HOMES]
+
+if not TYPE_CHECKING:  # a type checker would take any misspelt name for valid
+
+    def __getattr__(name):
+        if name == "testing":
+            return import_module("trec_pr.testing")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'trec_pr' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"trec_pr.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__():
+        return sorted(__all__)

@@ -1,0 +1,82 @@
+"""Array types, and zero-copy passage between NumPy and Arrow.
+
+`pa.array`, `.to_numpy()` and a Python scalar given to a kernel all import pandas, which takes
+longer than scoring most runs. The functions here do not.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+# pyarrow.compute re-exports this module's names, then spends 30 ms generating wrappers.
+from pyarrow import _compute as kernels
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+Ints: TypeAlias = Array
+Floats: TypeAlias = Array
+Bools: TypeAlias = Array
+
+_NUMPY_NAMES = {"halffloat": "float16", "float": "float32"}
+
+__all__ = ["Array", "Bools", "Floats", "Ints", "kernels"]
+
+
+def call(kernel: str, *arguments: Any, options: Any = None) -> Any:
+    return kernels.call_function(kernel, arguments, options)
+
+
+def cast(array: Any, target: Any) -> Any:
+    return call("cast", array, options=kernels.CastOptions(target, allow_invalid_utf8=True))
+
+
+def to_arrow(values: Array) -> Any:
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+
+
+def to_numpy(array: Any) -> Array:
+    """A numeric or Boolean array without nulls, read-only."""
+    if array.type == pa.bool_():
+        return to_numpy(cast(array, pa.uint8())).view(bool)
+    dtype = np.dtype(_NUMPY_NAMES.get(name := str(array.type), name))
+    return np.frombuffer(
+        array.buffers()[1] or b"", dtype, len(array), array.offset * dtype.itemsize
+    )
+
+
+def binary(offsets: Ints, data: Any) -> Any:
+    """The byte strings `data[offsets[i]:offsets[i + 1]]`."""
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
+
+
+def binary_parts(array: Any) -> tuple[Ints, Array]:
+    """The offsets, from zero, and the bytes of a large_binary or large_string array."""
+    if not len(array):
+        return np.zeros(1, np.int64), np.zeros(0, np.uint8)
+    _, offset_buffer, data = array.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, len(array) + 1, array.offset * 8)
+    content = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
+    return (offsets - offsets[0] if offsets[0] else offsets), content
+
+
+def as_text(values: Array) -> Any:
+    """Numbers in the fewest digits that read back the same."""
+    return cast(to_arrow(values), pa.large_string()).view(pa.large_binary())
+
+
+def join_columns(parts: Sequence[Any]) -> Array:
+    """The bytes of each row's parts in turn. A part is a binary column, or bytes for every row."""
+    scalars = [
+        binary(np.array([0, len(part)]), part)[0] if isinstance(part, bytes) else part
+        for part in (*parts, b"")
+    ]
+    return binary_parts(call("binary_join_element_wise", *scalars))[1]
+
+
+def ratio(top: Array | float, bottom: Array) -> Floats:
+    """Division in which a zero denominator gives zero, as it does in every measure."""
+    quotient: Floats = np.divide(top, bottom, out=np.zeros(bottom.shape), where=bottom != 0)
+    return quotient

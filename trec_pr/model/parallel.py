@@ -1,0 +1,58 @@
+"""Ordered, bounded maps over threads. NumPy and Arrow release the interpreter lock."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from itertools import chain, islice
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Past this many threads, the parts of one run wait on the interpreter lock and on reading.
+MOST_THREADS_PER_RUN = 8
+thread_budget: ContextVar[int | None] = ContextVar("thread_budget", default=None)
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def thread_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> Iterator[Result]:
+    """`map` on threads. Maps nested inside it run in their caller's thread."""
+    remaining = iter(items)
+    first = list(islice(remaining, 2))
+    if len(first) == 2:
+        threads = threads or thread_budget.get() or min(available_cores(), MOST_THREADS_PER_RUN)
+    if len(first) < 2 or not threads or threads == 1:
+        yield from map(function, chain(first, remaining))
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads, initializer=thread_budget.set, initargs=(1,)) as pool:
+        yield from executor_map(pool, function, chain(first, remaining), 2 * threads)
+
+
+def executor_map(
+    executor: "Executor", function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+) -> Iterator[Result]:
+    """`Executor.map`, but never more than `ahead` items early, so that memory stays flat."""
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(executor.submit(function, item))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()

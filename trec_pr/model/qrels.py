@@ -1,0 +1,78 @@
+"""Judgments, ready to be joined with any number of runs."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from trec_pr.model.arrays import Ints, binary_parts
+from trec_pr.model.entries import Entries
+from trec_pr.model.ids import Ids, TextIds
+from trec_pr.model.lazy import lazy
+
+
+class Assessments(NamedTuple):
+    """Judgments in which a document can have several lines: by subtopic, group or preference."""
+
+    lines: Entries
+    document: Ints  # each line's row in `Qrels.documents`
+
+
+class Qrels:
+    """`documents` has one row per topic and document, with its highest grade.
+
+    `clashes` says, by topic number, why a topic cannot be scored. As in trec_eval, that is an
+    error only when the topic is evaluated.
+    """
+
+    def __init__(
+        self,
+        documents: Entries,
+        assessments: Assessments | None = None,
+        clashes: Mapping[int, str] | None = None,
+    ) -> None:
+        self.documents = documents
+        self.assessments = assessments
+        self.clashes = clashes or {}
+        self.topics = documents.topics
+        self.source = documents.source
+        self.topic_number = dict(zip(self.topics, range(len(self.topics)), strict=True))
+
+    @lazy
+    def topic_order(self) -> Ints:
+        """Topic numbers in the order of the topics' bytes, which is trec_eval's."""
+        return TextIds(self.topics).order()
+
+    @lazy
+    def topic_place(self) -> Ints:
+        return self.topic_order.argsort()
+
+    @lazy
+    def digest(self) -> str:
+        """Names these judgments whatever their file's form or line order."""
+        from hashlib import sha256
+
+        lines = self.assessments.lines if self.assessments else self.documents
+        groups = [lines.extras[role] for role in self.group_places]
+        keys = [self.topic_place[lines.segments.owner], *self.group_places.values(), lines.values]
+        rows = lines.docs.order(within=keys)
+        topics = TextIds(self.topics).take(self.topic_order)
+        # Adding zero makes -0 and 0 one grade.
+        parts = [lines.segments.lengths[self.topic_order], lines.values[rows] + 0.0]
+        for ids in (topics, *(column.take(rows) for column in (lines.docs, *groups))):
+            parts += binary_parts(ids.array)
+        digest = sha256()
+        for part in parts:
+            digest.update(part.astype(part.dtype.newbyteorder("<"), copy=False).data)
+        return digest.hexdigest()[:12]
+
+    @lazy
+    def group_places(self) -> dict[str, Ints]:
+        """For each line of the assessments, its group's and subgroup's place in byte order."""
+        extras = self.assessments.lines.extras if self.assessments else {}
+        return {role: _places(column) for role, column in extras.items()}
+
+
+def _places(ids: Ids) -> Ints:
+    names, codes = ids.distinct()
+    return np.argsort(names.order())[codes]

@@ -1,0 +1,63 @@
+"""Finding equal (topic, id) pairs: the one primitive behind joins and duplicate checks.
+
+Hashes only propose candidates. Each is confirmed on the bytes, so a collision costs time and
+never changes a result.
+"""
+
+import numpy as np
+
+from trec_pr.model.arrays import Array, Ints, binary_parts
+from trec_pr.model.ids import Ids
+
+MIXER = np.uint64(0x9E3779B97F4A7C15)
+TOPIC_MIXER = np.uint64(0xD6E8FEB86659FD93)
+HASHED_PREFIX = 128  # with the last word: one long id must not slow all the others
+
+
+def hash_ids(ids: Ids) -> Array:
+    """A 64-bit hash of each id that does not depend on the other ids."""
+    offsets, data = binary_parts(ids.array)
+    padded = np.empty(len(data) + 8, np.uint8)
+    padded[8:] = data
+    # Element i holds the eight bytes before offset i, the last of them highest.
+    word_before = np.ndarray(len(data) + 1, "<u8", padded, strides=(1,))
+    ends = offsets[1:]
+    lengths = ends - offsets[:-1]
+    hashes: Array = word_before[ends]
+    hashes >>= (64 - 8 * np.minimum(lengths, 8)).view(np.uint64)
+    hashes *= MIXER
+    shortest = lengths.min(initial=HASHED_PREFIX)
+    for done in range(8, min(int(lengths.max(initial=0)), HASHED_PREFIX), 8):
+        rows = slice(None) if shortest > done else np.flatnonzero(lengths > done)
+        mixed = hashes[rows]
+        mixed ^= mixed >> np.uint64(29)
+        mixed += word_before[offsets[:-1][rows] + done]
+        mixed *= MIXER
+        hashes[rows] = mixed
+    return hashes
+
+
+def find_twins(topic: Ints, ids: Ids, hashes: Array) -> tuple[Ints, Ints]:
+    """Each row that repeats an earlier row's topic and id, as (nearest earlier row, row)."""
+    row_mask = np.uint64((1 << len(topic).bit_length()) - 1)
+    keys = topic.view(np.uint64) * TOPIC_MIXER
+    keys += hashes
+    keys &= ~row_mask
+    keys |= np.arange(len(topic), dtype=np.uint64)
+    keys.sort()
+    alike = np.flatnonzero((keys[1:] ^ keys[:-1]) <= row_mask)
+    earlier = (keys[alike] & row_mask).view(np.int64)
+    later = (keys[alike + 1] & row_mask).view(np.int64)
+
+    def confirmed() -> Array:
+        same: Array = topic[earlier] == topic[later]
+        return same & ids.take(earlier).equals(ids.take(later))
+
+    if not len(alike) or confirmed().all():
+        return earlier, later
+    # A collision may sit between two true twins, so sort the candidates by their bytes.
+    rows = np.union1d(earlier, later)
+    rows = rows[ids.take(rows).order(within=[topic[rows]])]
+    earlier, later = rows[:-1], rows[1:]
+    same = confirmed()
+    return earlier[same], later[same]

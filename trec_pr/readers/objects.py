@@ -1,0 +1,135 @@
+"""Python objects: nested dicts, DataFrames, Arrow tables and records."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
+from operator import attrgetter, itemgetter, methodcaller
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from trec_pr.model.entries import Entries
+from trec_pr.model.errors import shown
+from trec_pr.model.ids import TextIds
+from trec_pr.model.problems import Problem, Problems
+from trec_pr.model.segments import Segments
+from trec_pr.readers import schemas
+from trec_pr.readers.columns import piece_of
+from trec_pr.readers.pieces import Piece, unusable
+from trec_pr.readers.schemas import Schema
+
+FORMS = "a path, an open file, a nested dict, a DataFrame, an Arrow table or records"
+PLAIN_ROLES = {"topic": 0, "document": 1, "value": 2}
+
+
+class Table(NamedTuple):
+    """Columns that are fetched by index, so that those without a role are never converted."""
+
+    roles: dict[str, int]
+    column: Callable[[int], Any]
+    stretches: Sequence[int] | None = None
+
+    def pieces(self, schema: Schema, problems: Problems) -> list[Piece]:
+        found: list[Problem] = []
+        try:
+            piece = piece_of(self.column, self.roles, schema, found, stretches=self.stretches)
+        except UnicodeEncodeError as error:
+            raise problems.fatal(f"the id {shown(error.object)} is not valid Unicode") from None
+        for problem in found:
+            problems.add(problem)
+        return [piece]
+
+
+def plain_dicts(source: Any, schema: Schema, problems: Problems) -> Entries | None:
+    """`{topic: {document: number}}` with text ids, left in place: its dicts can do the join.
+
+    Anything else, faults included, is for `as_table`.
+    """
+    if not isinstance(source, dict) or not source:
+        return None
+    try:
+        # Judgments outlive this call, so later changes to the caller's dicts must not reach them.
+        mappings = list(source.values() if schema.is_run else map(dict.copy, source.values()))
+        topics, docs = list(source), list(chain.from_iterable(mappings))
+        for ids in (topics, docs):
+            "".join(ids).encode()
+        values = np.fromiter(chain.from_iterable(map(dict.values, mappings)), float, len(docs))
+    except (TypeError, ValueError, OverflowError):
+        return None
+    if unusable(values, schema).any() or (len(topics) > 2 and schemas.names_columns(topics[:32])):
+        return None
+    segments = Segments(np.fromiter(map(len, mappings), np.int64, len(mappings)))
+    entries = Entries(problems, topics, segments, TextIds(docs), values)
+    entries.mappings = mappings
+    return entries
+
+
+def as_table(source: Any, schema: Schema, problems: Problems) -> Table:
+    if isinstance(source, Mapping):
+        return nested(list(source), list(source.values()), schema, problems)
+    if hasattr(source, "iloc") and hasattr(source, "columns"):
+        return _from_frame(source, schema, problems)
+    if hasattr(source, "__arrow_c_stream__") and not hasattr(source, "iloc"):
+        table = source if isinstance(source, pa.Table) else pa.table(source)
+        return Table(schemas.by_name(table.column_names, schema, problems), table.column)
+    if isinstance(source, Iterable) and not isinstance(source, bytes):
+        return records(list(source), schema, problems)
+    raise problems.fatal(f"found a {type(source).__name__}; expected {FORMS}")
+
+
+def nested(keys: list[Any], contents: list[Any], schema: Schema, problems: Problems) -> Table:
+    """`{topic: {document: value}}`, or `{column name: values}`."""
+    if schemas.names_columns(keys[:32]):
+        columns = [list(part.values() if hasattr(part, "keys") else part) for part in contents]
+        if len(set(map(len, columns))) > 1:
+            raise problems.fatal("the columns differ in length")
+        return Table(schemas.by_name(keys, schema, problems), columns.__getitem__)
+    for topic, part in zip(keys, contents, strict=True):
+        if not hasattr(part, "items"):
+            raise problems.fatal(
+                f"topic {shown(str(topic))} holds a {type(part).__name__}; "
+                f"expected {{document: {schema.value}}}"
+            )
+    pairs = list(chain.from_iterable(map(methodcaller("items"), contents)))
+    columns = [keys, list(map(itemgetter(0), pairs)), list(map(itemgetter(1), pairs))]
+    return Table(PLAIN_ROLES, columns.__getitem__, list(map(len, contents)))
+
+
+def _from_frame(frame: Any, schema: Schema, problems: Problems) -> Table:
+    if not schemas.names_columns(list(frame.columns)) and any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+
+    def column(index: int) -> Any:
+        series = frame.iloc[:, index]
+        try:
+            return pa.array(series, from_pandas=series.dtype.kind != "f")
+        except (pa.ArrowException, OverflowError, UnicodeError):  # objects of mixed types
+            return series.tolist()
+
+    return Table(schemas.by_name(list(frame.columns), schema, problems), column)
+
+
+def records(rows: list[Any], schema: Schema, problems: Problems) -> Table:
+    """Named tuples, dicts or objects with attributes; or plain (topic, document, value)."""
+    first = rows[0] if rows else ("", "", 0)
+    getter: Callable[[Any], Callable[[Any], Any]] = itemgetter
+    if hasattr(first, "keys"):
+        names = list(first.keys())
+    elif hasattr(first, "_fields") or hasattr(first, "__dict__") or hasattr(first, "__slots__"):
+        names = list(
+            getattr(first, "_fields", None) or getattr(first, "__slots__", ()) or vars(first)
+        )
+        getter = attrgetter
+    elif isinstance(first, tuple | list) and len(first) == 3:
+        names = [0, 1, 2]
+    else:
+        raise problems.fatal(f"found the item {shown(repr(first))}; expected {FORMS}")
+
+    def column(index: int) -> list[Any]:
+        try:
+            return list(map(getter(names[index]), rows))
+        except (LookupError, AttributeError, TypeError):
+            raise problems.fatal(f"not every record has the field {names[index]!r}") from None
+
+    roles = PLAIN_ROLES if names == [0, 1, 2] else schemas.by_name(names, schema, problems)
+    return Table(roles, column)

@@ -1,0 +1,143 @@
+"""Parsed stretches of an input, and their assembly into one set of columns."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from trec_pr.model import limits
+from trec_pr.model.arrays import Array, Bools, Floats, Ints, call, to_numpy
+from trec_pr.model.entries import Entries, LineMap
+from trec_pr.model.errors import shown
+from trec_pr.model.ids import Ids
+from trec_pr.model.problems import Problem, Problems
+from trec_pr.model.segments import Segments
+from trec_pr.readers.numbers import Marks
+from trec_pr.readers.schemas import Schema
+
+
+class Piece(NamedTuple):
+    """Consecutive rows. Topic `topics[i]` has the next `lengths[i]` of them."""
+
+    topics: Ids
+    lengths: Ints
+    docs: Ids
+    values: Floats
+    extras: Mapping[str, Ids] = {}
+    lines: Ints | None = None
+    tag: str = ""
+
+
+def runs_of(topics: Ids) -> tuple[Ids, Ints]:
+    """A column of topics as the stretches in which it does not change."""
+    encoded = call("run_end_encode", topics.array)
+    return Ids(encoded.values), np.diff(to_numpy(encoded.run_ends), prepend=0)
+
+
+def unusable(values: Floats, schema: Schema) -> Bools:
+    """A score may be infinite, as in trec_eval; a grade may not."""
+    return np.isnan(values) if schema.is_run else ~(np.abs(values) <= limits.GRADE)
+
+
+def expected_number(schema: Schema) -> str:
+    return "expected a number" + ("" if schema.is_run else f" within ±{limits.GRADE:.0e}")
+
+
+def mark_problems(marks: Marks | None, cells: Ids, lines: Ints | None) -> list[Problem]:
+    """Evidence on decimal marks. `assemble` weighs it, since it takes the whole file to tell."""
+    if marks is None:
+        return []
+    kinds = {
+        "decimal-comma": marks.comma & ~marks.doubtful,
+        "doubtful-comma": marks.comma & marks.doubtful,
+        "decimal-point": marks.point & ~marks.doubtful,
+        "doubtful-point": marks.point & marks.doubtful,
+    }
+    return [
+        Problem("advice", code, shown(cells[rows[0]])).on([] if lines is None else lines[rows])
+        for code, mask in kinds.items()
+        if len(rows := np.flatnonzero(mask))
+    ]
+
+
+def _settle_marks(problems: Problems) -> None:
+    comma, doubtful_comma, point, doubtful_point = (
+        problems.found.pop(code, None)
+        for code in ("decimal-comma", "doubtful-comma", "decimal-point", "doubtful-point")
+    )
+    doubt = doubtful_comma if point or not comma else None
+    doubt = doubt or (doubtful_point if comma and not point else None)
+    if doubt:
+        message = (
+            f"{doubt.message} is ambiguous: the mark could be a decimal mark or group thousands; "
+            "write numbers with a decimal point and no grouping"
+        )
+        problems.add(doubt._replace(severity="error", code="ambiguous-number", message=message))
+    if comma:
+        problems.foreign("decimal-comma", "a decimal comma")
+
+
+class _Growing:
+    """Doubles as it fills. Joining the pieces at the end would hold every value twice."""
+
+    def __init__(self) -> None:
+        self.room: Array = np.empty(0)
+        self.size = 0
+
+    def extend(self, values: Floats) -> None:
+        end = self.size + len(values)
+        if end > len(self.room):
+            larger = np.empty(max(4 * self.size, end))
+            larger[: self.size] = self.room[: self.size]
+            self.room = larger
+        self.room[self.size : end] = values
+        self.size = end
+
+
+def assemble(pieces: Iterable[Piece], schema: Schema, problems: Problems) -> Entries:
+    """All rows, grouped by topic."""
+    values = _Growing()
+    parts: list[Piece] = []
+    gap_rows, gaps = [], []
+    for piece in pieces:
+        if piece.lines is not None:
+            gap = piece.lines - np.arange(values.size, values.size + len(piece.lines))
+            changes = np.flatnonzero(np.diff(gap, prepend=-1))
+            gap_rows.append(changes + values.size)
+            gaps.append(gap[changes])
+        values.extend(piece.values)
+        if len(piece.lengths):
+            parts.append(piece._replace(values=np.empty(0), lines=None))
+    _settle_marks(problems)
+    if not parts:
+        if any(problem.severity == "error" for problem in problems.found.values()):
+            return Entries(problems, [], Segments(np.zeros(0, np.int64)), Ids(), np.zeros(0))
+        raise problems.fatal(f"it is empty; expected {'a ' * schema.is_run}{schema.noun}")
+
+    topics, codes = Ids.concatenate([part.topics for part in parts]).distinct()
+    lengths = np.concatenate([part.lengths for part in parts])
+    segments = Segments(np.bincount(codes, lengths).astype(np.int64))
+    docs = Ids.concatenate([part.docs for part in parts])
+    entries = Entries(problems, topics.tolist(), segments, docs, values.room[: values.size])
+    entries.tag = parts[-1].tag
+    entries.extras = {
+        role: Ids.concatenate([part.extras[role] for part in parts]) for role in parts[0].extras
+    }
+    if gaps:
+        entries.line_map = LineMap(np.concatenate(gap_rows), np.concatenate(gaps))
+    if (codes[1:] >= codes[:-1]).all():
+        return entries
+    problems.add(Problem("advice", "interleaved", "the lines of a topic are not together"))
+    del parts
+    return entries.rearranged(segments, _stable_order(codes.repeat(lengths)))
+
+
+def _stable_order(codes: Ints) -> Ints:
+    """Sorting packed keys is several times faster than a stable argsort."""
+    row_bits = len(codes).bit_length()
+    keys = codes.astype(np.int64)
+    keys <<= row_bits
+    keys |= np.arange(len(codes))
+    keys.sort()
+    keys &= (1 << row_bits) - 1
+    return keys

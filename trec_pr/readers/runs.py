@@ -1,0 +1,71 @@
+"""Reading a run, whose order may be given by scores or by ranks."""
+
+from typing import Any
+
+import numpy as np
+
+from trec_pr.model.arrays import Floats
+from trec_pr.model.entries import Entries
+from trec_pr.model.errors import shown
+from trec_pr.model.problems import Problems
+from trec_pr.readers.numbers import parse_numbers
+from trec_pr.readers.schemas import RUN
+from trec_pr.readers.sources import read_entries
+from trec_pr.readers.streams import name_of
+
+
+def read_run(
+    source: Any,
+    run_format: str = "trec_results",
+    *,
+    name: str | None = None,
+    keep: tuple[str, ...] = (),
+    stop_at_error: bool = True,
+) -> Entries:
+    """`keep` names further columns to read, of "rank" and "tag"."""
+    problems = Problems(name or name_of(source, "run"), stop_at_error=stop_at_error)
+    schema = RUN._replace(extras=[*keep, *["rank"] * (run_format == "ranks")])
+    run, meaning = read_entries(source, schema, problems)
+    if not len(run):
+        return run
+    if run_format == "ranks":
+        return ordered_by_ranks(run, rank_column(run) if "rank" in run.extras else run.values)
+    if meaning == "ranks":
+        if run_format == "scores":
+            raise problems.fatal("it has ranks and no scores; leave out -T scores")
+        return ordered_by_ranks(run, run.values)
+    if meaning == "values" or run_format == "scores" or (run.values != np.floor(run.values)).any():
+        return run
+
+    steps = run.values[1:] > run.values[:-1]
+    rising = (steps | run.segments.boundaries()[1:-1]).all()
+    if meaning == "integers" and rising:
+        return ordered_by_ranks(run, run.values)
+    if meaning == "decimals" and not (rising and run.segments.lengths.max() > 1):
+        return run
+    row = int((~steps & ~run.segments.boundaries()[1:-1]).argmax()) + 1
+    raise problems.fatal(
+        "the whole numbers in the third column could be ranks or scores; "
+        "say which with -T ranks or -T scores (run_format= in Python)",
+        run.lines(np.array([row]))[0],
+    )
+
+
+def rank_column(run: Entries) -> Floats:
+    ranks, _ = parse_numbers(run.extras["rank"])
+    if len(bad := np.flatnonzero(~np.isfinite(ranks))):
+        found = shown(run.extras["rank"][bad[0]])
+        line = next(iter(run.lines(bad[:1])), None)
+        raise run.problems.fatal(f"found the rank {found}; expected a number", line)
+    return ranks
+
+
+def ordered_by_ranks(run: Entries, ranks: Floats) -> Entries:
+    """Scores that count down to 1 in each topic, and so are exact in float32."""
+    if not np.isfinite(ranks).all():
+        raise run.problems.fatal("a rank is infinite")
+    filled = run.segments.lengths > 0
+    last = np.maximum.reduceat(ranks, run.segments.starts[:-1][filled]) if len(ranks) else ranks
+    ranked = run.with_values(last.repeat(run.segments.lengths[filled]) + 1 - ranks)
+    ranked.from_ranks = True
+    return ranked

@@ -1,0 +1,242 @@
+"""Text files with one row a line: TREC's formats, TSV and CSV."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from trec_pr.model import limits
+from trec_pr.model.arrays import Bools
+from trec_pr.model.errors import counted, shown
+from trec_pr.model.ids import Ids
+from trec_pr.model.parallel import thread_map
+from trec_pr.model.problems import Problem, Problems, foreign
+from trec_pr.readers import schemas
+from trec_pr.readers.fields import Fields, count_lines, split_as_csv, split_at_blanks
+from trec_pr.readers.layout import BLANKS, Layout, find_layout
+from trec_pr.readers.numbers import parse_numbers
+from trec_pr.readers.pieces import Piece, expected_number, mark_problems, runs_of, unusable
+from trec_pr.readers.schemas import Schema
+from trec_pr.readers.streams import LongLineError, line_blocks, plain_lines
+
+BINARY = "found binary data (a NUL byte); expected text"
+LONG_LINE = f"this line is longer than the limit of {limits.LINE_BYTES >> 20} MiB"
+
+
+class Parsed(NamedTuple):
+    """A block's rows and problems, with line numbers that count from the block's start."""
+
+    piece: Piece | None
+    problems: list[Problem]
+    line_count: int
+
+
+def numbered(blocks: Iterator[Parsed], problems: Problems, offset: int = 0) -> Iterator[Piece]:
+    """Give parsed blocks their true line numbers, and hand over their problems in order."""
+    for piece, found, line_count in blocks:
+        for problem in sorted(found, key=lambda problem: problem.lines):
+            moved = problem._replace(lines=tuple(line + offset for line in problem.lines))
+            if problem.code == "unreadable":
+                raise problems.fatal(moved.message, moved.lines[0])
+            problems.add(moved)
+        if piece is not None and piece.lines is not None:
+            yield piece._replace(lines=piece.lines + offset)
+        offset += line_count
+
+
+def guarded(blocks: Iterator[bytes]) -> Iterator[bytes | None]:
+    """The blocks, with None in place of a line that is too long."""
+    try:
+        yield from blocks
+    except LongLineError:
+        yield None
+
+
+def unreadable(message: str, line: int = 1) -> Parsed:
+    return Parsed(None, [Problem("error", "unreadable", message, (line,))], 0)
+
+
+class TextFile:
+    """Recognises the layout when made, and parses the rest in `pieces`."""
+
+    def __init__(self, chunks: Iterator[bytes], schema: Schema, problems: Problems) -> None:
+        self.schema, self.problems = schema, problems
+        self.blocks = guarded(line_blocks(chunks))
+        self.layout: Layout | None = None
+        self.offset = 0
+        for raw in self.blocks:
+            if raw is None:
+                raise problems.fatal(LONG_LINE, self.offset + 1)
+            block, _ = plain_lines(raw)
+            if b"\0" in block:
+                line = self.offset + block.count(b"\n", 0, block.index(b"\0")) + 1
+                raise problems.fatal(BINARY, line)
+            if layout := find_layout(block, self.offset, schema, problems):
+                self.layout, self.head = layout, raw
+                break
+            self.offset += count_lines(block)
+
+    def pieces(self) -> Iterator[Piece]:
+        if self.layout is None:
+            return iter(())
+        blocks: Iterator[bytes | None] = chain([self.head], self.blocks)
+        if self.layout.delimiter is not BLANKS:
+            blocks = _whole_quotes(blocks)
+        first_lines = chain([self.layout.first_line - self.offset], iter(lambda: 1, 0))
+        parse = partial(_parse_block, self.layout, self.schema)
+        parsed = thread_map(lambda job: parse(*job), zip(blocks, first_lines, strict=False))
+        return numbered(parsed, self.problems, self.offset)
+
+
+def _whole_quotes(blocks: Iterator[bytes | None]) -> Iterator[bytes | None]:
+    """Join blocks that part inside a quoted field, which may hold line breaks."""
+    held = b""
+    for block in blocks:
+        if block is None:
+            yield from filter(None, [held])
+            yield None
+            return
+        held += block
+        if b'"' not in held or held.count(b'"') % 2 == 0 or len(held) > limits.LINE_BYTES:
+            yield held
+            held = b""
+    yield from filter(None, [held])
+
+
+def _parse_block(layout: Layout, schema: Schema, raw: bytes | None, first_line: int) -> Parsed:
+    if raw is None:
+        return unreadable(LONG_LINE)
+    block, forms = plain_lines(raw)
+    if b"\0" in block:
+        return unreadable(BINARY, block.count(b"\n", 0, block.index(b"\0")) + 1)
+    found = [foreign(*form) for form in forms.items()]
+    line_count = count_lines(block)
+    if layout.delimiter is BLANKS:
+        fields = split_at_blanks(block, line_count)
+    else:
+        fields = split_as_csv(block, line_count, layout.delimiter, layout.width, found)
+        found = [
+            problem for problem in found if problem.lines[:1] >= (first_line,) or not problem.lines
+        ]
+    rows = _Rows(fields, layout, schema, found)
+    if not fields.widths.all():
+        rows.drop(fields.widths == 0)
+    if b"#" in block:
+        rows.drop_comments()
+    if first_line > 1:
+        rows.drop(rows.fields.line < first_line)
+    rows.check_widths()
+    return Parsed(rows.piece(), found, line_count)
+
+
+class _Rows:
+    """The rows of one block, from which each step removes what is not data."""
+
+    def __init__(self, fields: Fields, layout: Layout, schema: Schema, found: list[Problem]):
+        self.fields, self.layout, self.schema, self.found = fields, layout, schema, found
+        self.columns = layout.columns
+
+    def drop(self, mask: Bools, problem: Problem | None = None) -> None:
+        if mask.any():
+            if problem:
+                self.found.append(problem.on(self.fields.line[mask]))
+            self.fields = self.fields.keep(~mask)
+
+    def refuse(self, mask: Bools, code: str, why: str) -> None:
+        if mask.any():
+            row = int(mask.argmax())
+            width = counted(int(self.fields.widths[row]), "field")
+            text = shown((self.layout.delimiter or " ").join(self.fields.row(row)))
+            self.drop(mask, Problem("error", code, f"found {width} ({text}); {why}"))
+
+    def _fits(self, fields: Fields) -> Bools:
+        width = self.layout.width
+        fits: Bools = fields.widths >= width if self.layout.open_ended else fields.widths == width
+        return fits
+
+    def _value_cells(self, fields: Fields) -> Ids:
+        return fields.column(self.columns.get("value", self.columns.get("rank", 0)))
+
+    def drop_comments(self) -> None:
+        comment = self.fields.starts_with(b"#")
+        if comment.any():
+            comments = self.fields.keep(comment & self._fits(self.fields))
+            lines = comments.line[_numeric(self._value_cells(comments))]
+            if len(lines):
+                message = "skipped as a comment, though it would parse as data"
+                self.found.append(Problem("notice", "data-in-comment", message).on(lines))
+            self.drop(comment, foreign("comments", "comment lines"))
+
+    def check_widths(self) -> None:
+        width = self.layout.width
+        if (self.fields.widths == width).all():
+            return
+        self.refuse(~self._fits(self.fields), "fields", f"expected {width}: {self.layout.expected}")
+        if self.layout.delimiter is BLANKS and self.layout.open_ended:
+            self.refuse(self._joined_lines(), "joined-lines", "two lines seem to be joined")
+            self.refuse(self._spaced_ids(), "space-in-id", "the document id seems to hold a space")
+
+    def _joined_lines(self) -> Bools:
+        """As `cat` leaves them when a file lacks its last line break."""
+        joined = self.fields.widths >= 11
+        long = self.fields.keep(joined)
+        second = long.column(1)
+        joined[joined] = (second.equals(long.column(6)) & _numeric(long.column(9))) | (
+            second.equals(long.column(7)) & second.matches("^Q0$")
+        )
+        return joined
+
+    def _spaced_ids(self) -> Bools:
+        """Then the rank stands where the score is expected, and the score where the tag is."""
+        spaced = self.fields.widths > 6
+        long = self.fields.keep(spaced)
+        tabbed = long.gap_after(1).matches("\t") & ~long.gap_after(2).matches("\t")
+        spaced[spaced] = _numeric(long.column(5)) & (tabbed | ~_numeric(long.column(3)))
+        return spaced
+
+    def piece(self) -> Piece | None:
+        if self.layout.delimiter is not BLANKS:
+            for role in ("topic", "document"):
+                empty = self.fields.column(self.columns[role]).lengths() == 0
+                self.refuse(empty, "empty-id", f"the {role} is empty")
+        cells = self._value_cells(self.fields)
+        values, marks = parse_numbers(cells, grades=not self.schema.is_run)
+        self.found += mark_problems(marks, cells, self.fields.line)
+        if (bad := unusable(values, self.schema)).any():
+            self._drop_bad_values(bad, cells)
+            values = values[~bad]
+        fields, columns = self.fields, self.columns
+        if not len(values):
+            return None
+        extras = {
+            role: fields.column(columns[role]) for role in self.schema.extras if role in columns
+        }
+        tag = fields.keep(np.array([-1])).column(columns["tag"])[0] if "tag" in columns else ""
+        docs = fields.column(columns["document"])
+        topics, lengths = runs_of(fields.column(columns["topic"]))
+        return Piece(topics, lengths, docs, values, extras, fields.line, tag)
+
+    def _drop_bad_values(self, bad: Bools, cells: Ids) -> None:
+        header = bad.copy()
+        candidates = self.fields.keep(bad)
+        header[bad] = _named(candidates.column(self.columns["topic"]), schemas.TOPIC_NAMES)
+        header[bad] &= _named(candidates.column(self.columns["document"]), schemas.DOC_NAMES)
+        if header.any():
+            notice = Problem("notice", "repeated-header", "skipped a header among the data")
+            self.found.append(notice.on(self.fields.line[header]))
+        if (wrong := bad & ~header).any():
+            found = f"found the {self.schema.value} {shown(cells[int(wrong.argmax())])}"
+            message = f"{found}; {expected_number(self.schema)} ({self.layout.expected})"
+            self.found.append(Problem("error", "not-a-number", message).on(self.fields.line[wrong]))
+        self.drop(bad)
+
+
+def _numeric(cells: Ids) -> Bools:
+    return ~np.isnan(parse_numbers(cells, grades=True)[0])
+
+
+def _named(cells: Ids, names: tuple[str, ...]) -> Bools:
+    spellings = "|".join("[-_. ]?".join(name.replace("_", "")) for name in names)
+    return cells.matches(f"(?i)^({spellings})$")
