@@ -1,0 +1,1 @@
+"""Stand-ins for pytrec_eval and ir-measures. Importing them changes nothing."""

@@ -1,0 +1,130 @@
+"""pytrec_eval's API, with its keys and values: `from trec_pr.compat import pytrec_eval`."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from trec_pr.core.join import join
+from trec_pr.core.rules import RULES
+from trec_pr.evaluation import averaging
+from trec_pr.evaluation.evaluator import Evaluator
+from trec_pr.evaluation.judge import without_duplicates
+from trec_pr.measures.catalogue import NICKNAMES, members
+from trec_pr.measures.measure import Measure
+from trec_pr.model.entries import Entries
+from trec_pr.model.errors import DuplicateError, notify
+from trec_pr.model.ids import encode
+from trec_pr.readers.judgments import read_qrels
+from trec_pr.readers.runs import read_run
+from trec_pr.readers.streams import is_file
+
+__all__ = [
+    "RelevanceEvaluator",
+    "compute_aggregated_measure",
+    "parse_qrel",
+    "parse_run",
+    "supported_measures",
+    "supported_nicknames",
+]
+
+supported_nicknames = {name: set(members(name, RULES["9"])) for name in NICKNAMES}
+supported_measures = set(supported_nicknames["all_trec"])
+
+
+class RelevanceEvaluator:
+    """Scores `{topic: {document: score}}` against `{topic: {document: grade}}`."""
+
+    def __init__(
+        self,
+        query_relevance: Mapping[str, Mapping[str, int]],
+        measures: Iterable[str],
+        relevance_level: int = 1,
+        judged_docs_only_flag: bool = False,
+    ) -> None:
+        judged = query_relevance
+        if not all(map(len, judged.values())):
+            judged = {topic: grades for topic, grades in judged.items() if len(grades)}
+        self._evaluator = Evaluator(
+            judged or {"": {}},
+            list(measures) or "runid",
+            missing="skip",
+            relevance_level=relevance_level,
+            judged_only=judged_docs_only_flag,
+        )
+        self._keys = _keys(self._evaluator.measures)
+        self._has_noticed = not judged
+
+    def evaluate(self, scores: Mapping[str, Mapping[str, float]]) -> dict[str, dict[str, float]]:
+        """Every measure for each topic that both inputs have, in the run's order."""
+        if not len(scores):
+            return {}
+        judge = self._evaluator.judge
+        judged = judge.rank(judge.join(judge.read(scores)))
+        if not self._has_noticed and len(judged.run_topic) < len(judge.qrels.topics):
+            self._has_noticed = True  # once is enough: training loops score a topic at a time
+            notify(["the run lacks judged topics; they are skipped, as in pytrec_eval"])
+        if not len(judged.run_topic):
+            return {}
+        table = np.zeros((len(self._keys), len(judged.run_topic)))
+        for column, measure in zip(table, self._evaluator.measures, strict=True):
+            summary = measure.definition.summary
+            if summary != "none":  # the original gives 0.0 for runid and relstring
+                values = measure.compute(judged.ranking)
+                column[:] = averaging.logarithms(values) if summary == "geometric" else values
+        order = judged.run_topic.argsort()
+        topics = map(judged.run.topics.__getitem__, judged.run_topic[order].tolist())
+        rows = zip(*table[:, order].tolist(), strict=True)
+        return dict(zip(topics, map(dict, map(zip, repeat(self._keys), rows)), strict=True))
+
+
+def _keys(measures: Sequence[Measure]) -> list[str]:
+    """The original's keys, which leave out or round some parameters, unless two would clash."""
+    unadorned = ("set_F", "11pt_avg", "utility", "relstring")
+    keys = [str(m.trec_name) if m.trec_name in unadorned else m.label for m in measures]
+    return [m.name if keys.count(key) > 1 else key for m, key in zip(measures, keys, strict=True)]
+
+
+def _as_file(lines: Any) -> Any:
+    if is_file(lines):
+        return lines
+    return io.BytesIO(b"\n".join(encode(line.rstrip("\r\n")) for line in lines))
+
+
+def _nested(entries: Entries, values: Sequence[Any]) -> dict[str, dict[str, Any]]:
+    docs = entries.docs.tolist()
+    nested: dict[str, dict[str, Any]] = defaultdict(dict)
+    for number, topic in enumerate(entries.topics):
+        span = entries.segments.span(number)
+        nested[topic] = dict(zip(docs[span], values[span], strict=True))
+    notify(entries.problems.notices())
+    return nested
+
+
+def parse_run(f_run: Iterable[str]) -> dict[str, dict[str, float]]:
+    """`{topic: {document: score}}` from an open run file or its lines."""
+    run = read_run(_as_file(f_run))
+    if len((matches := join(run, None)).repeats):
+        without_duplicates(run, matches, np.ones(len(matches.repeats), bool), "error")
+    return _nested(run, run.values.tolist())
+
+
+def parse_qrel(f_qrel: Iterable[str]) -> dict[str, dict[str, int]]:
+    """`{topic: {document: grade}}` from an open qrels file or its lines."""
+    qrels = read_qrels(_as_file(f_qrel))
+    if qrels.clashes:
+        raise DuplicateError(next(iter(qrels.clashes.values())))
+    grades = qrels.documents.values.tolist()
+    return _nested(
+        qrels.documents, [int(grade) if grade.is_integer() else grade for grade in grades]
+    )
+
+
+def compute_aggregated_measure(measure: str, values: Sequence[float]) -> float:
+    """The sum of a count, the geometric mean of a gm_ measure's logarithms, or else the mean."""
+    if measure.startswith("num_"):
+        return float(np.sum(values))
+    return float(np.exp(np.mean(values)) if measure.startswith("gm_") else np.mean(values))

@@ -1,0 +1,102 @@
+"""Preference judgments as pairs of positions in a ranking, one topic at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from trec_pr.core.groups import group_pool
+from trec_pr.core.order import as_compared
+from trec_pr.core.ranking import Ranking
+from trec_pr.model import limits
+from trec_pr.model.arrays import Array, Bools, Ints
+from trec_pr.model.errors import MeasureFitError, shown
+from trec_pr.model.segments import Segments
+
+
+class Group(NamedTuple):
+    """One assessor's documents, as positions, and the pairs in which `better` is preferred."""
+
+    position: Ints
+    level: Array
+    better: Ints
+    worse: Ints
+    closed: bool  # it has several subgroups, whose preferences were closed transitively
+
+
+class Topic(NamedTuple):
+    """Positions run through the judged documents retrieved, then the others by ascending id."""
+
+    retrieved: int
+    judged: int
+    groups: list[Group]
+
+
+def topics_of(ranking: Ranking) -> Iterator[Topic]:
+    pool, qrels = ranking.pool, ranking.pool.qrels
+    whole = group_pool(pool)
+    levels = as_compared(whole.pool.grades, ranking.rules.score_type)
+    subgroups = qrels.group_places.get("subgroup", np.zeros(len(levels), np.int64))[whole.lines]
+    by_id = pool.remembered(
+        "by id", lambda: qrels.documents.docs.order(within=[pool.topics.owner]).argsort()
+    )
+    key = by_id + len(ranking.rank)
+    key[ranking.document] = np.arange(len(ranking.rank))
+    for slot, number in enumerate(ranking.topics.tolist()):
+        documents = pool.topics.span(number)
+        position = key[documents].argsort().argsort()
+        span = whole.groups.span(number)
+        groups, room = [], limits.PREFERENCES_PER_TOPIC
+        for lines in map(whole.pool.topics.span, range(span.start, span.stop)):
+            members = position[whole.document[lines] - documents.start]
+            try:
+                groups.append(_group(members, levels[lines], subgroups[lines], room))
+            except MeasureFitError as error:
+                place = f"{qrels.source}: topic {shown(qrels.topics[number])}"
+                raise MeasureFitError(f"{place} {error}") from None
+            room -= len(groups[-1].better)
+        yield Topic(int(ranking.hits.lengths[slot]), len(position), groups)
+
+
+def _group(position: Ints, level: Array, subgroup: Ints, room: int) -> Group:
+    order = np.lexsort((position, -level, subgroup))
+    position, level, subgroup = position[order], level[order], subgroup[order]
+    new_subgroup = np.diff(subgroup, prepend=-1) != 0
+    new_level = new_subgroup | (level != np.roll(level, 1))
+    first_worse = _ends(new_level)
+    pairs = Segments(_ends(new_subgroup) - first_worse)
+    if pairs.size > room:
+        raise MeasureFitError(f"has over {limits.PREFERENCES_PER_TOPIC:,} preferences, the limit")
+    better, worse = position.repeat(pairs.lengths), position[pairs.rows_from(first_worse)]
+    if subgroup[0] != subgroup[-1]:
+        return _closed(position, level, better, worse)
+    if (better == worse).any():
+        raise MeasureFitError("has a document at two levels in one group")
+    return Group(position, level, better, worse, False)
+
+
+def _ends(begins: Bools) -> Ints:
+    """For each row, the end of the stretch that holds it."""
+    ends: Ints = np.append(np.flatnonzero(begins)[1:], len(begins))[begins.cumsum() - 1]
+    return ends
+
+
+def _closed(position: Ints, level: Array, better: Ints, worse: Ints) -> Group:
+    if len(np.intersect1d(position[level == 0], position[level > 0])):
+        raise MeasureFitError("has a document at both zero and a positive level in one group")
+    # A document's last line decides whether it counts as relevant, as in trec_eval.
+    members, from_end = np.unique(position[::-1], return_index=True)
+    if len(members) > limits.DOCUMENTS_PER_CLOSED_GROUP:
+        raise MeasureFitError(
+            f"has a group with subgroups and over {limits.DOCUMENTS_PER_CLOSED_GROUP:,} "
+            "documents, the limit"
+        )
+    reach = np.eye(len(members), dtype=np.float32)
+    reach[members.searchsorted(better), members.searchsorted(worse)] = 1
+    while not np.array_equal(further := np.minimum(reach @ reach, 1), reach):
+        reach = further
+    np.fill_diagonal(reach, 0)
+    if (reach * reach.T).any():
+        raise MeasureFitError("has preferences that form a cycle")
+    above, below = np.nonzero(reach)
+    return Group(members, level[::-1][from_end], members[above], members[below], True)

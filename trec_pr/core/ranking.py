@@ -1,0 +1,133 @@
+"""The judged ranking: each topic's length, and the ranks and grades of its judged documents."""
+
+import numpy as np
+
+from trec_pr.core.curve import Curve
+from trec_pr.core.gains import Gain, Gains
+from trec_pr.core.join import Matches
+from trec_pr.core.order import ranks_of
+from trec_pr.core.pool import Pool, Remembering
+from trec_pr.core.ranked import Cutoff, Ranked
+from trec_pr.core.rules import Rules
+from trec_pr.model.arrays import Array, Floats, Ints
+from trec_pr.model.entries import Entries
+from trec_pr.model.lazy import lazy
+from trec_pr.model.segments import Segments
+
+
+class Ranking(Ranked, Remembering):
+    """Its topics are `topics` of the pool. `match[i]` is where hit `i` stands in `matches`."""
+
+    def __init__(
+        self,
+        pool: Pool,
+        topics: Ints,
+        length: Ints,
+        hits: Segments,
+        rank: Ints,
+        grade: Floats,
+        match: Ints,
+        source: "Source",
+    ) -> None:
+        Ranked.__init__(self, hits, rank)
+        Remembering.__init__(self)
+        self.pool = pool
+        self.topics = topics
+        self.length = length
+        self.grade = grade
+        self.match = match
+        self.source = source
+
+    @property
+    def rules(self) -> Rules:
+        return self.source.rules
+
+    def _changed(self, length: Ints, hits: Segments, rank: Ints, rows: Array) -> "Ranking":
+        grade, match = self.grade[rows], self.match[rows]
+        return Ranking(self.pool, self.topics, length, hits, rank, grade, match, self.source)
+
+    def cut(self, depth: "Cutoff | Ints") -> "Ranking":
+        """The top documents of each topic."""
+        if depth is None:
+            return self
+        kept = self.rank <= (depth[self.hits.owner] if isinstance(depth, np.ndarray) else depth)
+        length = np.minimum(self.length, depth)
+        return self._changed(length, self.hits.keep(kept), self.rank[kept], kept)
+
+    @lazy
+    def judged_only(self) -> "Ranking":
+        """Without unjudged documents, the gaps closed. A negative grade means unjudged."""
+        kept = self.grade >= 0
+        hits = self.hits.keep(kept)
+        return self._changed(hits.lengths, hits, hits.position, kept)
+
+    @lazy
+    def filled(self) -> "Ranking":
+        """With every rank a hit. A document that is not in the judgments has the grade NaN."""
+        ranks = Segments(self.length)
+        places = ranks.starts[self.hits.owner] + self.rank - 1
+        grade, match = np.full(ranks.size, np.nan), np.full(ranks.size, -1)
+        grade[places], match[places] = self.grade, self.match
+        return Ranking(
+            self.pool, self.topics, self.length, ranks, ranks.position, grade, match, self.source
+        )
+
+    def at_least(self, level: float) -> Floats:
+        """Each topic's judgments of that grade or more, retrieved or not."""
+        return self.pool.at_least(level)[self.topics]
+
+    def curve(self, level: float) -> Curve:
+        def relevant() -> Curve:
+            kept = self.grade >= level
+            return Curve(self.hits.keep(kept), self.rank[kept], self.at_least(level), self.length)
+
+        return self.remembered(("curve", level), relevant)
+
+    def gains(self, gain: Gain) -> Gains:
+        def gained() -> Gains:
+            ranking = self.filled if gain.unlisted else self
+            gains = gain.of(ranking.grade)
+            kept = gains != 0
+            return Gains(ranking.hits.keep(kept), ranking.rank[kept], gains[kept])
+
+        return self.remembered(gain, gained)
+
+    def ideal(self, gain: Gain) -> Gains:
+        return self.remembered(("ideal", gain), lambda: self.pool.ideal(gain).select(self.topics))
+
+    def ideal_dcg(self, gain: Gain, cutoff: Cutoff = None) -> Floats:
+        return self.pool.ideal_dcg(gain, cutoff)[self.topics]
+
+    @property
+    def score(self) -> Floats:
+        """Each hit's score in the run."""
+        return self.source.run.values[self.source.matches.rows[self.match]]
+
+    @property
+    def document(self) -> Ints:
+        """Each hit's row in the judgments' documents, which a join of dicts does not give."""
+        documents = self.source.matches.documents
+        assert documents is not None
+        return documents[self.match]
+
+
+class Source:
+    """A joined run, from which rankings under any rules can be made."""
+
+    def __init__(self, run: Entries, matches: Matches, rules: Rules) -> None:
+        self.run = run
+        self.matches = matches
+        self.rules = rules
+
+    def rank(self, pool: Pool, topics: Ints, run_topic: Ints, ties: str) -> Ranking:
+        """`run_topic[i]` is the run's number for pool topic `topics[i]`, or -1 if it lacks it."""
+        run, matches = self.run, self.matches
+        rank = ranks_of(run, matches.rows, matches.grades, self.rules.score_type, ties)
+        slot = np.full(len(run.topics) + 1, -1)
+        slot[run_topic] = np.arange(len(topics))
+        owner = slot[run.segments.owner_of(matches.rows)]
+        order = (owner * (len(run) + 1) + rank).argsort()
+        order = order[np.count_nonzero(owner < 0) :]
+        length = run.segments.lengths[run_topic] * (run_topic >= 0)
+        hits = Segments.of_owners(owner[order], len(topics))
+        return Ranking(pool, topics, length, hits, rank[order], matches.grades[order], order, self)

@@ -1,0 +1,1 @@
+"""Scoring runs: which topics count, how they are averaged, and many runs at once."""

@@ -1,0 +1,85 @@
+"""Naming many runs, and working through them in order."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from trec_pr.evaluation.settings import whole
+from trec_pr.model.errors import InputError, TrecPrError, UsageError, notify
+from trec_pr.model.parallel import available_cores, executor_map, thread_map
+from trec_pr.readers.streams import is_file, name_of
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Result = TypeVar("Result")
+Named = tuple[str, Any]
+EXECUTOR_WINDOW = 256
+
+
+def is_directory(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and os.path.isdir(source)
+
+
+def runs_in(directory: Any, but_not: Iterable[Any] = ()) -> list[str]:
+    """The files of a directory, by name, apart from hidden ones and `but_not`."""
+    others = {os.path.realpath(path) for path in but_not if isinstance(path, str | os.PathLike)}
+    directory = os.fsdecode(directory)
+    try:
+        names = sorted(os.listdir(directory), key=os.fsencode)
+    except OSError as error:
+        raise InputError(f"{directory}: cannot read it: {error.strerror}") from None
+    paths = [os.path.join(directory, name) for name in names if not name.startswith(".")]
+    notify(f"skipped the subdirectory {path}" for path in paths if os.path.isdir(path))
+    files = [p for p in paths if not os.path.isdir(p) and os.path.realpath(p) not in others]
+    if not files:
+        raise InputError(f"{directory}: this directory holds no run")
+    return files
+
+
+def named_runs(runs: Any, but_not: Iterable[Any] = ()) -> Iterator[Named]:
+    """From `{name: run}`, a directory, or runs, which take their paths or places as names."""
+    if isinstance(runs, Mapping):
+        yield from ((str(name), run) for name, run in runs.items())
+        return
+    if not is_file(runs) and (hasattr(runs, "columns") or not isinstance(runs, Iterable)):
+        raise UsageError("expected several runs: a list of them, or a dict from name to run")
+    for place, run in enumerate([runs] if is_file(runs) else runs, 1):
+        if is_directory(run):
+            yield from ((path, path) for path in runs_in(run, but_not))
+        else:
+            yield name_of(run, f"run{place}"), run
+
+
+def _attempt(work: Callable[[Any, str], Result], named: Named) -> Result | TrecPrError:
+    try:
+        return work(named[1], named[0])
+    except TrecPrError as error:
+        if named[0] not in str(error):
+            return type(error)(f"{named[0]}: {error}")
+        return error.with_traceback(None)
+
+
+def map_runs(
+    work: Callable[[Any, str], Result],
+    runs: Iterable[Named],
+    *,
+    jobs: int | None = None,
+    executor: "Executor | None" = None,
+    on_error: Callable[[TrecPrError], object] | None = None,
+) -> Iterator[Result]:
+    """`work(run, name)` for each run, in order. Without `on_error`, a bad run ends it."""
+    jobs = None if jobs is None else whole("jobs", jobs, 1)
+    attempt = partial(_attempt, work)
+    if executor is None:
+        outcomes = thread_map(attempt, runs, jobs or available_cores())
+    else:
+        outcomes = executor_map(executor, attempt, runs, 2 * jobs if jobs else EXECUTOR_WINDOW)
+    for outcome in outcomes:
+        if not isinstance(outcome, TrecPrError):
+            yield outcome
+        elif on_error is None:
+            raise outcome
+        else:
+            on_error(outcome)

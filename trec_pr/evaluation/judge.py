@@ -1,0 +1,162 @@
+"""From a run as read to its judged ranking, under the settings."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trec_pr.core.join import Matches, join, lower_copies, self_hits
+from trec_pr.core.pool import Pool
+from trec_pr.core.ranking import Ranking, Source
+from trec_pr.evaluation import mismatch
+from trec_pr.evaluation.settings import Settings
+from trec_pr.model.arrays import Bools, Ints
+from trec_pr.model.entries import Entries
+from trec_pr.model.errors import DuplicateError, counted, notify, sample
+from trec_pr.model.lazy import lazy
+from trec_pr.model.problems import Problem
+from trec_pr.model.qrels import Qrels
+from trec_pr.readers.judgments import read_qrels
+from trec_pr.readers.runs import read_run
+
+
+class Judged(NamedTuple):
+    """A ranking of the topics that count, in the order of their ids' bytes."""
+
+    ranking: Ranking
+    run_topic: Ints  # each topic's number in the run, or -1 where the run lacks it
+
+    @property
+    def present(self) -> Bools:
+        return self.run_topic >= 0
+
+    @property
+    def run(self) -> Entries:
+        return self.ranking.source.run
+
+
+class Judge:
+    """Judgments, prepared once for any number of runs."""
+
+    def __init__(
+        self, qrels: Any, settings: Settings, *, subtopics: bool = False, topic: str | None = None
+    ) -> None:
+        """With `topic`, the rest of each run is ignored, as under trec_eval's -D."""
+        if not isinstance(qrels, Qrels):
+            qrels = read_qrels(qrels, settings.qrels_format, subtopics=subtopics)
+            notify(qrels.documents.problems.notices())
+        self.qrels: Qrels = qrels
+        self.settings = settings
+        self.topic = topic
+        self.pool = Pool.of(qrels)
+
+    def read(self, run: Any, name: str | None = None, **how: Any) -> Entries:
+        return read_run(run, self.settings.run_format, name=name, **how)
+
+    def signature(self, **further: object) -> str:
+        return self.settings.signature(self.qrels.digest, only_topic=self.topic, **further)
+
+    @lazy
+    def _all_topics(self) -> tuple[str, ...]:
+        return tuple(map(self.qrels.topics.__getitem__, self.qrels.topic_order.tolist()))
+
+    def topic_names(self, ranking: Ranking) -> tuple[str, ...]:
+        if len(ranking.topics) == len(self.qrels.topics):
+            return self._all_topics
+        return tuple(map(self.qrels.topics.__getitem__, ranking.topics.tolist()))
+
+    def join(self, run: Entries) -> Source:
+        """Duplicates and, if asked, self-hits are settled here."""
+        if self.settings.exclude_self_hits and len(rows := self_hits(run)):
+            run = run.without(rows)
+        matches = self._matches(run)
+        if len(matches.repeats):
+            evaluated = matches.topic_number[run.segments.owner_of(matches.repeats)] >= 0
+            run = without_duplicates(run, matches, evaluated, self.settings.duplicates)
+            matches = self._matches(run)
+        if self.qrels.clashes:
+            for number in matches.topic_number.tolist():
+                if number in self.qrels.clashes:
+                    raise DuplicateError(self.qrels.clashes[number])
+        return Source(run, matches, self.settings.rules)
+
+    def _matches(self, run: Entries) -> Matches:
+        matches = join(run, self.qrels)
+        if self.topic is not None:
+            matches.topic_number[[topic != self.topic for topic in run.topics]] = -1
+        return matches
+
+    def rank(self, source: Source, ties: str | None = None) -> Judged:
+        numbers = source.matches.topic_number
+        run_topic = np.flatnonzero(numbers >= 0)
+        places = self.qrels.topic_place[numbers[run_topic]]
+        if self.settings.missing == "skip":
+            run_topic = run_topic[places.argsort()]
+            topics = numbers[run_topic]
+        else:
+            topics, shared = self.qrels.topic_order, run_topic
+            run_topic = np.full(len(topics), -1)
+            run_topic[places] = shared
+        ranking = source.rank(self.pool, topics, run_topic, ties or self.settings.ties)
+        return Judged(ranking.cut(self.settings.depth), run_topic)
+
+    def considered(self, judged: Judged) -> Ranking:
+        """The ranking after -J, for work that is not a measure; measures apply it themselves."""
+        return judged.ranking.judged_only if self.settings.judged_only else judged.ranking
+
+    def judge(self, run: Any, name: str | None = None, **how: Any) -> tuple[Judged, list[str]]:
+        """Read, join and rank a run. Also gives the notices about it."""
+        entries = self.read(run, name, **how)
+        if self.settings.run_format == "trec_results":
+            mismatch.refuse_swapped(entries, self.qrels)
+        judged = self.rank(self.join(entries))
+        shared = int(np.count_nonzero(judged.present))
+        # trec_eval 10.0 prints zeros under -c; a Python caller must have asked for that too.
+        scores_nothing = (
+            self.settings.rules.scores_missing_topics and self.settings.missing == "zero"
+        )
+        if not shared and not scores_nothing:
+            raise mismatch.no_common_topic(entries, self.qrels, self.topic)
+        notices = entries.problems.notices()
+        if not shared:
+            notices.append(str(mismatch.no_common_topic(entries, self.qrels, self.topic)))
+        elif not len(judged.ranking.source.matches.rows) and len(judged.run):
+            notices.append(mismatch.nothing_judged(judged.run, self.qrels))
+        if shared < len(self.qrels.topics):
+            notices += self._missing_notices(judged, len(self.qrels.topics) - shared)
+        return judged, notices
+
+    def _missing_notices(self, judged: Judged, count: int) -> list[str]:
+        notices = [f"{text}; the run lacks that topic" for text in self.qrels.clashes.values()][:1]
+        if self.settings.missing == "zero" or self.topic is not None:
+            return notices
+        has = set(judged.run.topics)
+        lacked = sample(topic for topic in self.qrels.topics if topic not in has)
+        fate = "skipped; -c or missing='zero' counts such topics as zero"
+        if self.settings.missing is None:
+            fate = "counted as zero"
+        return [
+            *notices,
+            f"{judged.run.source} lacks {counted(count, 'judged topic')} ({lacked}): {fate}",
+        ]
+
+
+def without_duplicates(run: Entries, matches: Matches, evaluated: Bools, policy: str) -> Entries:
+    """Report documents listed twice; if that is no error, keep each one's highest score."""
+    for rows in (np.flatnonzero(evaluated), np.flatnonzero(~evaluated)):
+        if not len(rows):
+            continue
+        pair = np.array([matches.earlier[rows[0]], matches.repeats[rows[0]]])
+        lines = run.lines(pair)
+        where = f", on lines {lines[0]} and {lines[1]}" if lines else ""
+        message = f"{run.describe(pair[1])} is listed twice{where}; "
+        if not evaluated[rows[0]]:
+            problem = Problem("notice", "unevaluated-duplicates", message + "it is not evaluated")
+        elif policy == "best":
+            problem = Problem("notice", "duplicates", message + "its higher score is kept")
+        else:
+            problem = Problem(
+                "error", "duplicates", message + "--duplicates best keeps its higher score"
+            )
+        problem = problem.on(run.lines(matches.repeats[rows[:5]]))._replace(occurrences=len(rows))
+        run.problems.add(problem, DuplicateError)
+    return run.without(lower_copies(run, matches))

@@ -1,0 +1,1 @@
+"""One self-describing definition per measure, and the parser of their names."""

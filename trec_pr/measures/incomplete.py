@@ -1,0 +1,105 @@
+"""Measures for incomplete judgments."""
+
+import math
+
+import numpy as np
+
+from trec_pr.core.ranked import Cutoff
+from trec_pr.core.ranking import Ranking
+from trec_pr.measures.parameters import CUTOFF, NEEDED_CUTOFF, REL
+from trec_pr.measures.registry import Trec, define
+from trec_pr.model.arrays import Bools, Floats, Ints, ratio
+
+BUCKLEY = "Buckley and Voorhees, Retrieval evaluation with incomplete information, SIGIR 2004"
+SMOOTHING = 0.00001
+
+
+def _above_relevant(ranking: Ranking, rel: float, counted: Bools) -> Ints:
+    """For each relevant document retrieved, the `counted` ones above it."""
+    before = np.append(0, counted.cumsum())
+    rows = np.flatnonzero(ranking.grade >= rel)
+    above: Ints = before[rows] - before[ranking.hits.starts[ranking.hits.owner[rows]]]
+    return above
+
+
+def _nonrelevant_above(ranking: Ranking, rel: float) -> Ints:
+    return _above_relevant(ranking, rel, (ranking.grade >= 0) & (ranking.grade < rel))
+
+
+@define(
+    "Binary preference",
+    "Bpref",
+    "BPref",
+    Trec("bpref"),
+    parameters={"rel": REL},
+    takes="ranking",
+    source=BUCKLEY,
+)
+def bpref(ranking: Ranking, rel: float) -> Floats:
+    """Each relevant document with m judged non-relevant ones above it adds
+    1 - min(m, R) / min(N, R), where N counts all judged non-relevant documents; divide by R.
+    """
+    curve = ranking.curve(rel)
+    owner = curve.hits.owner
+    most = np.minimum(ranking.at_least(0) - curve.total, curve.total)[owner]
+    above = np.minimum(_nonrelevant_above(ranking, rel), curve.total[owner])
+    return ratio(curve.sum(1.0 - ratio(above, most)), curve.total)
+
+
+@define(
+    "Geometric mean binary preference",
+    Trec("gm_bpref"),
+    parameters={"rel": REL},
+    takes="ranking",
+    summary="geometric",
+    per_topic=False,
+    source=BUCKLEY,
+)
+def geometric_bpref(ranking: Ranking, rel: float) -> Floats:
+    """The geometric mean over topics of bpref, which counts as at least 0.00001."""
+    return bpref(ranking, rel)
+
+
+@define(
+    "Inferred average precision",
+    "infAP",
+    Trec("infAP"),
+    parameters={"rel": REL},
+    takes="ranking",
+    source="Yilmaz and Aslam, Estimating average precision with incomplete and imperfect "
+    "judgments, CIKM 2006",
+)
+def inferred_average_precision(ranking: Ranking, rel: float) -> Floats:
+    """Average precision estimated from a judged sample of the pool.
+
+    Pooled documents with a negative grade are taken to be relevant as often as the judged ones
+    above the same rank; documents outside the pool are not relevant.
+    """
+    curve = ranking.curve(rel)
+    above, relevant = curve.rank - 1.0, curve.found - 1
+    judged = relevant + _nonrelevant_above(ranking, rel)
+    pooled = judged + _above_relevant(ranking, rel, ranking.grade < 0)
+    share = (relevant + SMOOTHING) / (judged + 2 * SMOOTHING)
+    expected = 1.0 / curve.rank + (above / curve.rank) * ratio(pooled, above) * share
+    return ratio(curve.sum(expected), curve.total)
+
+
+@define("Judged share", "Judged", "judged", parameters={"cutoff": CUTOFF}, takes="ranking")
+def judged_share(ranking: Ranking, cutoff: Cutoff) -> Floats:
+    """The share of the top min(k, retrieved) that is in the judgments, with any grade."""
+    return ratio(ranking.count(cutoff), np.minimum(ranking.length, cutoff or math.inf))
+
+
+@define(
+    "Unjudged share",
+    "unj",
+    Trec("unj", "ranks", defaults=(5, 10, 20)),
+    parameters={"cutoff": NEEDED_CUTOFF},
+    takes="ranking",
+    higher_is_better=False,
+)
+def unjudged_share(ranking: Ranking, cutoff: int) -> Floats:
+    """Documents in the top k with no grade or a negative one, over k."""
+    judged = ranking.sum(ranking.grade >= 0, cutoff)
+    share: Floats = (np.minimum(ranking.length, cutoff) - judged) / cutoff
+    return share

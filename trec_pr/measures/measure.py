@@ -1,0 +1,67 @@
+"""A definition with its parameters set, under the name it was asked for."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from trec_pr.core.ranking import Ranking
+from trec_pr.measures.parameters import REQUIRED
+from trec_pr.measures.registry import Definition
+from trec_pr.model.arrays import Array
+from trec_pr.model.errors import MeasureParameterError, shown
+
+
+class Measure(NamedTuple):
+    name: str
+    definition: Definition
+    arguments: Mapping[str, Any]
+    trec_name: str | None = None  # trec_eval's name before the dot, if asked for that way
+    trec_label: str | None = None  # what the trec format prints, where that rounds the name
+    by_nickname: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.trec_label or self.name
+
+    @property
+    def per_topic(self) -> bool:
+        return self.definition.per_topic or self.trec_name is None
+
+    def with_defaults(self, defaults: Mapping[str, Any]) -> "Measure":
+        """With the parameters that options set, such as `rel` from -l, filled in."""
+        unset = {key for key in defaults if self.arguments.get(key, False) is None}
+        return self.changed(**{key: defaults[key] for key in unset})
+
+    def changed(self, **arguments: Any) -> "Measure":
+        return self._replace(arguments={**self.arguments, **arguments})
+
+    def compute(self, ranking: Ranking) -> Array:
+        return self.definition.compute(ranking, self.arguments)
+
+
+def bind(asked: str, definition: Definition, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every parameter of the definition: checked where given, else its default."""
+    known = definition.parameters
+    for key in given:
+        if key not in known:
+            wrong = "takes no @k" if key == definition.at else f"has no parameter {shown(key)}"
+            has = f"its parameters are {', '.join(known)}" if known else "it has none"
+            raise MeasureParameterError(f"measure {shown(asked)} {wrong}; {has}")
+    arguments = {}
+    for key, parameter in known.items():
+        value = parameter.check(given[key]) if key in given else parameter.default
+        if value is REQUIRED:
+            how = (
+                f"{asked}@{10 if key == 'cutoff' else 0.5}"
+                if key == definition.at
+                else f"({key}=...)"
+            )
+            raise MeasureParameterError(
+                f"measure {shown(asked)} needs its {key}, {parameter.meaning}: write {how}"
+            )
+        if value is None and key in given:
+            raise MeasureParameterError(
+                f"measure {shown(asked)}: found {key} {shown(str(given[key]))}; "
+                f"expected {parameter.expected}"
+            )
+        arguments[key] = value
+    return arguments

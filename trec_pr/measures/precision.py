@@ -1,0 +1,210 @@
+"""Precision, recall and F: at a rank, at a recall level, or of the whole retrieved set."""
+
+from typing import Any
+
+import numpy as np
+
+from trec_pr.core.curve import Curve, f_measure
+from trec_pr.core.ranked import Cutoff
+from trec_pr.core.ranking import Ranking
+from trec_pr.core.rules import truncated
+from trec_pr.measures import parameters as p
+from trec_pr.measures.parameters import CUTOFF, NEEDED_CUTOFF, REL, REQUIRED, Parameter, between
+from trec_pr.measures.registry import STANDARD_CUTOFFS, UNBOUNDED, Name, Trec, define
+from trec_pr.model.arrays import Floats, ratio
+
+ELEVEN_LEVELS = tuple(tenth / 10 for tenth in range(11))
+MULTIPLES = tuple(fifth / 5 for fifth in range(1, 11))
+MULTIPLE = Parameter("the multiple of R", "a number", between(), REQUIRED)
+BETA = p.non_negative("the textbook's β: recall counts β times as much as precision", 1.0)
+VAN_RIJSBERGEN = "van Rijsbergen, Information Retrieval, 1979"
+
+
+@define(
+    "Precision",
+    "P",
+    "Precision",
+    "p",
+    "precision",
+    Trec("P", "ranks", defaults=STANDARD_CUTOFFS),
+    parameters={"cutoff": NEEDED_CUTOFF},
+)
+def precision(curve: Curve, cutoff: Cutoff) -> Floats:
+    """Relevant documents in the top k, over k, even if fewer than k were retrieved."""
+    return curve.precision_at(cutoff)
+
+
+@define(
+    "Recall",
+    "R",
+    "Recall",
+    "r",
+    "recall",
+    Trec("recall", "ranks", defaults=STANDARD_CUTOFFS),
+    parameters={"cutoff": NEEDED_CUTOFF},
+)
+def recall(curve: Curve, cutoff: Cutoff) -> Floats:
+    """Relevant documents in the top k, over all relevant documents in the judgments."""
+    return curve.recall_at(cutoff)
+
+
+@define(
+    "F-measure at a rank",
+    "F",
+    "f",
+    parameters={"cutoff": NEEDED_CUTOFF, "beta": BETA},
+    source=VAN_RIJSBERGEN,
+)
+def f_at_rank(curve: Curve, cutoff: Cutoff, beta: float) -> Floats:
+    """(1 + β²) × P × R / (β² × P + R), from P@k and R@k."""
+    return curve.f_at(cutoff, beta * beta)
+
+
+@define("F1", "f1", "F1", parameters={"cutoff": CUTOFF}, source=VAN_RIJSBERGEN)
+def f1(curve: Curve, cutoff: Cutoff) -> Floats:
+    """F@k with β = 1; without a cut-off, SetF."""
+    return curve.f_at(cutoff, 1.0)
+
+
+@define("Best F at any rank", "MaxF", "maxf", parameters={"beta": BETA})
+def best_f(curve: Curve, beta: float) -> Floats:
+    """The highest F@k of each topic, over all ranks k."""
+    return curve.best(f_measure(curve.precision, curve.recall, beta * beta))
+
+
+@define(
+    "Relative precision",
+    Trec("relative_P", "ranks", defaults=STANDARD_CUTOFFS),
+    parameters={"cutoff": NEEDED_CUTOFF},
+)
+def relative_precision(curve: Curve, cutoff: int) -> Floats:
+    """Relevant documents in the top k, over the most there could be: min(k, R)."""
+    return ratio(curve.found_at(cutoff), np.minimum(cutoff, curve.total))
+
+
+@define(
+    "Success",
+    "Success",
+    "success",
+    "hit_rate",
+    Trec("success", "ranks", defaults=(1, 5, 10)),
+    parameters={"cutoff": CUTOFF},
+)
+def success(curve: Curve, cutoff: Cutoff) -> Floats:
+    """1 if the top k hold a relevant document, else 0."""
+    found: Floats = np.sign(curve.found_at(cutoff))
+    return found
+
+
+@define("R-precision", "Rprec", "RPrec", "rprec", "r-precision", "r_precision", Trec("Rprec"))
+def r_precision(curve: Curve) -> Floats:
+    """Precision at rank R, the number of relevant documents."""
+    return curve.precision_at(curve.total)
+
+
+@define(
+    "Precision at multiples of R",
+    Trec("Rprec_mult", "levels", "multiple", MULTIPLES),
+    parameters={"multiple": MULTIPLE},
+)
+def precision_at_multiple(curve: Curve, multiple: float) -> Floats:
+    """Precision at rank trunc(x × R + 0.9), under all rules."""
+    return curve.precision_at(np.maximum(truncated(multiple, curve.total), 0))
+
+
+@define(
+    "Interpolated precision",
+    "IPrec",
+    "iprec",
+    Trec("iprec_at_recall", "levels", "recall", ELEVEN_LEVELS),
+    parameters={"recall": MULTIPLE._replace(meaning="the recall level"), "rel": REL},
+    takes="ranking",
+    at="recall",
+)
+def interpolated_precision(ranking: Ranking, recall: float, rel: float) -> Floats:
+    """The best precision at a recall level or beyond; 0 if the level is never reached.
+
+    --rules says how many relevant documents reach a level.
+    """
+    curve = ranking.curve(rel)
+    return curve.interpolated(ranking.rules.needed(recall, curve.total))
+
+
+@define(
+    "Mean interpolated precision",
+    Trec("11pt_avg", "list", "levels"),
+    parameters={"levels": p.numbers("the recall levels", ELEVEN_LEVELS), "rel": REL},
+    takes="ranking",
+)
+def mean_interpolated_precision(ranking: Ranking, levels: tuple[float, ...], rel: float) -> Floats:
+    """The mean of interpolated precision over the recall levels."""
+    total = np.zeros(len(ranking.topics))
+    for level in sorted(levels, reverse=True):
+        total += interpolated_precision(ranking, level, rel)
+    return total / len(levels)
+
+
+@define(
+    "Set precision",
+    "SetP",
+    Name("SetRelP", {"relative": True}),
+    Trec("set_P"),
+    Trec("set_relative_P", fixed={"relative": True}),
+    parameters={"relative": p.flag("divide by min(retrieved, R)", False)},
+)
+def set_precision(curve: Curve, relative: bool) -> Floats:
+    """Relevant documents retrieved, over documents retrieved."""
+    if relative:
+        return ratio(curve.found_at(), np.minimum(curve.length, curve.total))
+    return curve.precision_at()
+
+
+@define("Set recall", "SetR", Trec("set_recall"))
+def set_recall(curve: Curve) -> Floats:
+    """Relevant documents retrieved, over all relevant documents."""
+    return curve.recall_at()
+
+
+@define("Set average precision", "SetAP", Trec("set_map"))
+def set_average_precision(curve: Curve) -> Floats:
+    """Set precision times set recall."""
+    return ratio(curve.found_at() ** 2, curve.length * curve.total)
+
+
+@define(
+    "Set F-measure",
+    "SetF",
+    Trec("set_F", "values", "beta"),
+    parameters={"beta": p.non_negative("the textbook's β squared", 1.0)},
+    source=VAN_RIJSBERGEN,
+)
+def set_f(curve: Curve, beta: float) -> Floats:
+    """(1 + x) × P × R / (x × P + R), from set precision and set recall.
+
+    As in trec_eval and ir-measures, x is β²: the textbook's F2 is set_F.4 or SetF(beta=4).
+    """
+    return curve.f_at(None, beta)
+
+
+@define(
+    "Utility",
+    Trec("utility", "list", "weights"),
+    parameters={
+        "weights": p.WEIGHTS,
+        "collection_size": p.non_negative("documents in the collection; -N sets it", None),
+    },
+    when_missing="zero",
+    bounds=UNBOUNDED,
+)
+def utility(curve: Curve, weights: tuple[Any, ...], collection_size: float) -> Floats:
+    """A weighted sum of four counts: relevant retrieved, non-relevant retrieved, relevant
+    missed and non-relevant missed.
+    """
+    found, total, length = curve.found_at(), curve.total, curve.length
+    value: Floats = (
+        weights[0] * found
+        + weights[1] * (length - found)
+        + weights[2] * (total - found)
+        + weights[3] * (collection_size + found - length - total)
+    )
+    return value

@@ -1,0 +1,181 @@
+"""Measures on preference judgments (-R prefs, -R qrels_prefs)."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trec_pr.core.preferences import Group, Topic, topics_of
+from trec_pr.core.ranking import Ranking
+from trec_pr.measures.parameters import Parameter, one_of
+from trec_pr.measures.registry import NOT_NEGATIVE, Trec, define
+from trec_pr.model.arrays import Floats, Ints, ratio
+from trec_pr.model.segments import Segments
+
+# How many of a pair's two documents must have been retrieved for it to count.
+SCOPES = {"": 0, "_imp": 1, "_ret": 2}
+SCOPE = {
+    "retrieved": Parameter(
+        "how many of a pair's documents must be retrieved: 1 for _imp, 2 for _ret",
+        "0, 1 or 2",
+        one_of(0, 1, 2),
+        0,
+    )
+}
+
+
+def _spellings(name: str, *suffixes: str) -> list[Trec]:
+    return [Trec(name + suffix, fixed={"retrieved": SCOPES[suffix]}) for suffix in suffixes]
+
+
+class _Counts(NamedTuple):
+    """For each group, with a column for each scope."""
+
+    groups: Segments
+    fulfilled: Floats
+    possible: Floats
+
+
+def _tally(better: Ints, worse: Ints, retrieved: int) -> tuple[list[int], list[int]]:
+    """The preferences fulfilled and possible, in each scope."""
+    has_better, has_worse = better < retrieved, worse < retrieved
+    fulfilled, both = has_better & (better < worse), has_better & has_worse
+    count = np.count_nonzero
+    return (
+        [int(count(fulfilled))] * 2 + [int(count(fulfilled & both))],
+        [len(better), int(count(has_better | has_worse)), int(count(both))],
+    )
+
+
+def _counts(ranking: Ranking) -> _Counts:
+    def build() -> _Counts:
+        topics = [
+            [_tally(group.better, group.worse, topic.retrieved) for group in topic.groups]
+            for topic in topics_of(ranking)
+        ]
+        table = np.array([group for groups in topics for group in groups], float).reshape(-1, 2, 3)
+        return _Counts(Segments(np.array(list(map(len, topics)))), table[:, 0], table[:, 1])
+
+    return ranking.remembered("preference counts", build)
+
+
+_COUNT: dict[str, Any] = {"takes": "preferences", "summary": "sum", "bounds": NOT_NEGATIVE}
+
+
+@define("Preferences", Trec("prefs_num_prefs_poss"), **_COUNT)
+def possible(ranking: Ranking) -> Floats:
+    """All preferences of all groups."""
+    counts = _counts(ranking)
+    return counts.groups.sum(counts.possible[:, 0])
+
+
+@define(
+    "Fulfilled preferences",
+    *_spellings("prefs_num_prefs_ful", "", "_ret"),
+    parameters=SCOPE,
+    **_COUNT,
+)
+def fulfilled(ranking: Ranking, retrieved: int) -> Floats:
+    """Preferences whose preferred document was retrieved and comes first."""
+    counts = _counts(ranking)
+    return counts.groups.sum(counts.fulfilled[:, retrieved])
+
+
+@define(
+    "Share of preferences",
+    *_spellings("prefs_simp", *SCOPES),
+    parameters=SCOPE,
+    takes="preferences",
+)
+def pooled_share(ranking: Ranking, retrieved: int) -> Floats:
+    """Fulfilled over possible preferences, pooled over the groups."""
+    counts = _counts(ranking)
+    return ratio(fulfilled(ranking, retrieved), counts.groups.sum(counts.possible[:, retrieved]))
+
+
+@define(
+    "Share of preferences by group",
+    *_spellings("prefs_avgjg", *SCOPES),
+    parameters=SCOPE,
+    takes="preferences",
+)
+def share_by_group(ranking: Ranking, retrieved: int) -> Floats:
+    """Fulfilled over possible preferences in each group, averaged over the groups."""
+    groups, done, possible = _counts(ranking)
+    return ratio(groups.sum(ratio(done[:, retrieved], possible[:, retrieved])), groups.lengths)
+
+
+@define(
+    "Share of preferences by pair",
+    *_spellings("prefs_pair", *SCOPES),
+    parameters=SCOPE,
+    takes="preferences",
+)
+def share_by_pair(ranking: Ranking, retrieved: int) -> Floats:
+    """For each pair of documents, the share of its votes that the ranking fulfils, averaged."""
+    shares = ranking.remembered("pairs", lambda: np.array(list(map(_by_pair, topics_of(ranking)))))
+    return shares[:, retrieved]
+
+
+def _by_pair(topic: Topic) -> Floats:
+    if not topic.groups:
+        return np.zeros(3)
+    better = np.concatenate([group.better for group in topic.groups])
+    worse = np.concatenate([group.worse for group in topic.groups])
+    first, second = np.minimum(better, worse), np.maximum(better, worse)
+    missing = (first >= topic.retrieved).astype(np.int64) + (second >= topic.retrieved)
+    # Sorted as trec_eval adds them up; the lowest bit says whether the vote is fulfilled.
+    square = topic.judged**2
+    votes = (missing * square + first * topic.judged + second) * 2
+    votes += (better < worse) & (missing < 2)
+    votes.sort()
+    pair = np.cumsum(np.diff(votes >> 1, prepend=-1) != 0) - 1
+    running = np.append(0.0, np.cumsum(np.bincount(pair, votes & 1) / np.bincount(pair)))
+    ends = np.append(0, pair + 1)[votes.searchsorted(np.array([6, 4, 2]) * square)]
+    return ratio(running[ends], ends)
+
+
+@define(
+    "Share of preferences with as many non-relevant documents as relevant",
+    *_spellings("prefs_avgjg_Rnonrel", "", "_ret"),
+    parameters=SCOPE,
+    takes="preferences",
+)
+def balanced_share(ranking: Ranking, retrieved: int) -> Floats:
+    """prefs_avgjg after each group's non-relevant documents are padded, or cut to the best
+    placed, until they are as many as the relevant ones.
+
+    Two oddities of trec_eval are kept. In a group without subgroups the documents left by the
+    cut are also paired with their own level, so a perfect ranking can score below 1. And a
+    group with no preference makes the whole topic 0.
+    """
+    values = []
+    for topic in topics_of(ranking):
+        counts = [_balanced(group, topic.retrieved, retrieved) for group in topic.groups]
+        total = 0.0
+        for done, possible in counts:
+            total += done / possible if possible else np.nan
+        values.append(total / len(counts) if total > 0 else 0.0)
+    return np.array(values)
+
+
+def _balanced(group: Group, retrieved: int, scope: int) -> tuple[int, int]:
+    position, level, better, worse, closed = group
+    in_scope = position < retrieved if scope == 2 else np.ones(len(position), bool)
+    relevant, nonrelevant = level > 0, level == 0 if closed else level <= 0
+    wanted = int((relevant & in_scope).sum())
+    padding = wanted - int((nonrelevant & in_scope).sum())
+    if padding < 0 and closed:
+        cut = position[nonrelevant][relevant.sum() :]
+        kept = ~(np.isin(better, cut) | np.isin(worse, cut))
+        better, worse = better[kept], worse[kept]
+    elif padding < 0:
+        lowest = position[level == level[-1]]
+        higher, lowest = ~np.isin(worse, lowest), lowest[:wanted]
+        better = np.append(better[higher], position.repeat(len(lowest)))
+        worse = np.append(worse[higher], np.tile(lowest, len(position)))
+    done, possible = _tally(better, worse, retrieved)
+    padding = max(padding, 0)
+    return (
+        done[scope] + int((relevant & (position < retrieved)).sum()) * padding,
+        possible[scope] + int(relevant.sum()) * padding,
+    )
