@@ -1,0 +1,4 @@
+from trec_pr.cli.main import run
+
+if __name__ == "__main__":
+    run()

@@ -1,0 +1,1 @@
+"""Curves, cut-offs, comparison, verification and run checks. They return data."""

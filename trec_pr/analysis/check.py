@@ -1,0 +1,237 @@
+"""Finding what is wrong with a run, and what each problem costs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+
+import numpy as np
+
+from trec_pr.analysis import rewrite, run_faults
+from trec_pr.analysis.costs import Span, tie_ranges
+from trec_pr.core.join import join, lower_copies
+from trec_pr.core.ranking import Source
+from trec_pr.evaluation import averaging, mismatch
+from trec_pr.evaluation.evaluator import Evaluator
+from trec_pr.evaluation.judge import without_duplicates
+from trec_pr.evaluation.results import notebook_table
+from trec_pr.evaluation.settings import Options, Settings, whole
+from trec_pr.measures.incomplete import judged_share
+from trec_pr.model.entries import Entries
+from trec_pr.model.errors import InputError, OutputError, UsageError, counted, notify, sample
+from trec_pr.model.problems import Problem
+from trec_pr.model.rows import Rows, from_records, to_frame
+from trec_pr.readers.runs import ordered_by_ranks, rank_column, read_run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COSTED_MEASURES = ("nDCG@10", "AP")
+COLUMNS = ("run", "severity", "code", "count", "lines", "message", "cost")
+SHALLOW_POOL = 0.5
+_KEEP_ALL_LINES = ("reversed", "too-deep", "no-common-topic", "nothing-judged")
+
+
+class Cost(NamedTuple):
+    """A measure as scored, and the range that it covers as the problem is settled either way."""
+
+    code: str
+    measure: str
+    value: float
+    low: float
+    high: float
+    between: str
+
+
+class RunReport:
+    """`problems` are errors first. `ok` means that there is no error; advice may remain."""
+
+    def __init__(self, source: Source, settings: Settings, sign: Callable[[], str]) -> None:
+        run = source.run
+        self.run, self.topics, self.documents = run.source, len(run.topics), len(run)
+        self.problems = sorted(run.problems.found.values(), key=lambda one: one.severity != "error")
+        self.ok = all(problem.severity != "error" for problem in self.problems)
+        self.costs: Sequence[Cost] = ()
+        self.judged_share: float | None = None  # of the top 10
+        self._source, self._settings, self._sign = source, settings, sign
+
+    @property
+    def signature(self) -> str:
+        return self._sign()
+
+    def cost_of(self, code: str) -> str:
+        costs = [cost for cost in self.costs if cost.code == code]
+        if all(cost.low == cost.high for cost in costs):
+            return f"none in {' or '.join(cost.measure for cost in costs)}" if costs else ""
+        spans = (f"{c.measure} {c.low:.4f} to {c.high:.4f} (scored {c.value:.4f})" for c in costs)
+        return f"{costs[0].between}: {', '.join(spans)}"
+
+    def rows(self) -> Iterator[Rows]:
+        records = [
+            (
+                self.run,
+                one.severity,
+                one.code,
+                one.occurrences,
+                list(one.lines),
+                one.message,
+                self.cost_of(one.code),
+            )
+            for one in self.problems
+        ]
+        yield from_records([dict(zip(COLUMNS, record, strict=True)) for record in records], COLUMNS)
+
+    def facts(self) -> dict[str, Any]:
+        """All but the rows and the signature, for JSON."""
+        sizes = {
+            name: getattr(self, name) for name in ("ok", "topics", "documents", "judged_share")
+        }
+        return {**sizes, "costs": [cost._asdict() for cost in self.costs]}
+
+    def to_frame(self) -> "pd.DataFrame":
+        return to_frame(self.rows())
+
+    def fixed(self) -> Iterator[bytes]:
+        """The bytes of a clean six-column run that trec_eval ranks as trec-pr ranks this one.
+
+        Malformed lines are left out, and a duplicate keeps its higher score.
+        """
+        if not self.documents:
+            raise OutputError(f"{self.run} has no line that can be kept")
+        found = self._source.run.problems.found
+        if "ambiguous-number" in found:
+            raise InputError(found["ambiguous-number"].describe(self.run))
+        lost = [
+            one
+            for one in found.values()
+            if one.severity == "error" and one.code not in _KEEP_ALL_LINES
+        ]
+        notify(
+            f"the fixed run leaves out {counted(one.occurrences, 'line')} ({one.code})"
+            for one in lost
+        )
+        run, settings = rewrite.ranked(self._source, self._settings.ties), self._settings
+        if settings.ties != "docid-desc" or (
+            settings.rules.name != "9" and "float32-ties" in found
+        ):
+            run = rewrite.without_ties(run)  # trec_eval would order these scores otherwise
+        return rewrite.run_lines(run)
+
+    def __repr__(self) -> str:
+        codes = ", ".join(problem.code for problem in self.problems) or "no problems"
+        return f"RunReport({self.run!r}, ok={self.ok}: {codes})"
+
+    def _repr_html_(self) -> str:
+        return notebook_table(self.to_frame(), self.signature)
+
+
+def check_run(
+    run: Any,
+    qrels: Any = None,
+    *,
+    measures: Any = COSTED_MEASURES,
+    max_depth: int = 1000,
+    **options: Unpack[Options],
+) -> RunReport:
+    """All of a run's problems. With judgments, also what each costs in `measures`."""
+    settings, max_depth = Settings.of(options), whole("the greatest depth", max_depth, 1)
+    if qrels is None and settings.ties in ("best", "worst"):
+        raise UsageError(f"--ties {settings.ties} needs judgments")
+    evaluator = None if qrels is None else Evaluator(qrels, measures, **options)
+    whole_run = read_run(run, settings.run_format, keep=("rank", "tag"), stop_at_error=False)
+    sign = evaluator.judge.signature if evaluator else lambda: settings.signature("none")
+    entries, matches = whole_run, join(whole_run, None)
+    lowest_copies = None
+    if len(matches.repeats):
+        every = np.ones(len(matches.repeats), bool)
+        entries = without_duplicates(whole_run, matches, every, settings.duplicates)
+        lowest_copies = whole_run.without(
+            lower_copies(whole_run.with_values(-whole_run.values), matches)
+        )
+    for problem in run_faults.find(entries, settings.rules, max_depth):
+        entries.problems.add(problem)
+    if evaluator is None or not len(entries):
+        return RunReport(Source(entries, matches, settings.rules), settings, sign)
+
+    source = evaluator.judge.join(entries)
+    share = _coverage(evaluator, source)
+    report = RunReport(source, settings, sign)
+    if share is not None:
+        report.judged_share = share
+        report.costs = list(_costs(evaluator, source, lowest_copies, max_depth))
+    return report
+
+
+def _coverage(evaluator: Evaluator, source: Source) -> float | None:
+    """Report how the run meets the judgments. Gives the judged share, if they meet at all."""
+    run, qrels, report = source.run, evaluator.judge.qrels, source.run.problems.add
+    has = set(run.topics)
+    missing = [topic for topic in qrels.topics if topic not in has]
+    if len(missing) == len(qrels.topics):
+        report(Problem("error", "no-common-topic", str(mismatch.no_common_topic(run, qrels))))
+        return None
+    if missing:
+        message = f"it lacks {counted(len(missing), 'judged topic')}: {sample(missing)}"
+        report(Problem("advice", "missing-topics", message, (), len(missing)))
+    if extra := [topic for topic in run.topics if topic not in qrels.topic_number]:
+        message = (
+            f"it has {counted(len(extra), 'topic')} with no judgments, ignored: {sample(extra)}"
+        )
+        report(Problem("advice", "extra-topics", message, (), len(extra)))
+    judged = evaluator.judge.rank(source)
+    share = averaging.mean(judged_share(judged.ranking, 10)[judged.present])
+    if not len(source.matches.rows):
+        report(Problem("error", "nothing-judged", mismatch.nothing_judged(run, qrels)))
+    elif share < SHALLOW_POOL:
+        message = f"only {share:.1%} of the top 10 is judged; the rest counts as not relevant"
+        report(Problem("advice", "unjudged", message))
+    return share
+
+
+def _costs(
+    evaluator: Evaluator, source: Source, lowest_copies: Entries | None, max_depth: int
+) -> Iterator[Cost]:
+    judge, run, found = evaluator.judge, source.run, source.run.problems.found
+    judged = judge.rank(source)
+    scored = evaluator.results(judged)
+    names = [score.name for score in scored.scores if score.kind != "text"]
+
+    def spans(other: Any) -> dict[str, Span]:
+        return {name: Span(*sorted((scored[name], other[name]))) for name in names}
+
+    def rescored(entries: Entries, score_type: Any = source.rules.score_type) -> dict[str, Span]:
+        rules = source.rules._replace(score_type=score_type)
+        matches = source.matches if entries.docs is run.docs else judge.join(entries).matches
+        return spans(evaluator.results(judge.rank(Source(entries, matches, rules))))
+
+    def by_rank() -> dict[str, Span]:
+        return rescored(ordered_by_ranks(run, rank_column(run)))
+
+    def either_way() -> dict[str, Span]:
+        zero, skip = (
+            Evaluator(judge.qrels, names, **judge.settings.as_options(missing=way))
+            for way in ("zero", "skip")
+        )
+        low, high = (one.results(one.judge.rank(source)) for one in (zero, skip))
+        return {name: Span(*sorted((low[name], high[name]))) for name in names}
+
+    other_precision = np.float64 if source.rules.score_type is np.float32 else np.float32
+    experiments: dict[str, tuple[str, Callable[[], dict[str, Span]]]] = {
+        "duplicates": (
+            "keeping the higher or the lower score",
+            lambda: rescored(lowest_copies or run),
+        ),
+        "reversed": ("as it is or reversed", lambda: rescored(run.with_values(-run.values))),
+        "ranks-contradict-scores": ("by score or by rank", by_rank),
+        "too-deep": (
+            f"whole or cut at {max_depth}",
+            lambda: spans(
+                evaluator.results(judged._replace(ranking=judged.ranking.cut(max_depth)))
+            ),
+        ),
+        "ties": ("from the worst order to the best", lambda: tie_ranges(evaluator, source)),
+        "float32-ties": ("in float32 or in double", lambda: rescored(run, other_precision)),
+        "missing-topics": ("counted as zero or skipped", either_way),
+    }
+    for code, (between, experiment) in experiments.items():
+        if code in found:
+            outcome = experiment()
+            yield from (Cost(code, name, scored[name], *outcome[name], between) for name in names)

@@ -1,0 +1,288 @@
+"""Which run is better, by how much, and how surely."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+
+import numpy as np
+
+from trec_pr.analysis import statistics
+from trec_pr.analysis.costs import Span, tie_ranges
+from trec_pr.analysis.curves import CurveMaker, Curves
+from trec_pr.analysis.gates import SAME, worst_topics
+from trec_pr.evaluation import averaging
+from trec_pr.evaluation.batch import map_runs, named_runs
+from trec_pr.evaluation.evaluator import Evaluator
+from trec_pr.evaluation.results import Results, notebook_table
+from trec_pr.evaluation.settings import Options, real, whole
+from trec_pr.measures.incomplete import judged_share
+from trec_pr.measures.measure import Measure
+from trec_pr.model import choices, limits
+from trec_pr.model.arrays import Floats
+from trec_pr.model.errors import (
+    NoCommonTopicError,
+    UsageError,
+    counted,
+    notify,
+    require_choice,
+    sample,
+)
+from trec_pr.model.rows import Labels, Rows, from_records, to_frame
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    import pandas as pd
+
+DEFAULT_MEASURES = ("AP", "nDCG@10", "P@10")
+
+
+class Method(NamedTuple):
+    test: str
+    correction: str
+    resamples: int
+    seed: int
+    alpha: float
+    all_pairs: bool
+    skips_missing: bool
+
+    def for_signature(self) -> dict[str, object]:
+        said = {"test": self.test, "correction": self.correction, "alpha": self.alpha}
+        if self.test in ("randomization", "bootstrap", "tukey"):
+            said |= {"resamples": self.resamples, "seed": self.seed}
+        return said | {"all_pairs": self.all_pairs or None}
+
+
+class Difference(NamedTuple):
+    """One run against one baseline in one measure. A single topic has no interval or p."""
+
+    run: str
+    baseline: str
+    measure: str
+    value: float
+    delta: float
+    ci_low: float | None
+    ci_high: float | None
+    p: float | None
+    p_adjusted: float | None
+    wins: int
+    ties: int
+    losses: int
+    baseline_value: float
+
+
+class Details(NamedTuple):
+    """What a report shows of each run beside its scores."""
+
+    curves: Curves | None
+    tie_ranges: dict[str, Span]
+    judged_share: float
+
+
+class Comparison:
+    """`runs[0]` is the baseline. `values[measure]` has a row per run and a column per topic."""
+
+    def __init__(
+        self,
+        results: Sequence[Results],
+        measures: Sequence[Measure],
+        method: Method,
+        sign: Callable[[], str],
+        details: Sequence[Details] = (),
+    ) -> None:
+        self.runs = [one.run for one in results]
+        self.method, self.details, self._sign = method, details, sign
+        self.direction = {m.name: 1 if m.definition.higher_is_better else -1 for m in measures}
+        shared = set(results[0].topics).intersection(*(one.topics for one in results[1:]))
+        if not shared:
+            raise NoCommonTopicError("no judged topic is in all the runs")
+        self.topics = [topic for topic in results[0].topics if topic in shared]
+        kept = [np.fromiter(map(shared.__contains__, one.topics), bool) for one in results]
+        self._present = np.array(
+            [one.present[rows] for one, rows in zip(results, kept, strict=True)]
+        )
+        self.values = {
+            name: np.array(
+                [one.score(name).values[rows] for one, rows in zip(results, kept, strict=True)]
+            )
+            for name in self.direction
+        }
+        self.means = {name: list(map(averaging.mean, table)) for name, table in self.values.items()}
+        baselines = range(len(results) if method.all_pairs else 1)
+        self.pairs = [(run, base) for base in baselines for run in range(base + 1, len(results))]
+        self._found = {name: self._test(name) for name in self.values}
+
+    @property
+    def signature(self) -> str:
+        return self._sign()
+
+    def deltas(self, measure: str, run: int, baseline: int = 0) -> Floats:
+        deltas = self.values[measure][run] - self.values[measure][baseline]
+        return np.where(np.abs(deltas) > SAME, deltas, 0.0)
+
+    def _p_values(self, measure: str, deltas: Floats) -> Floats:
+        test, resamples, seed = self.method.test, self.method.resamples, self.method.seed
+        if test == "tukey":
+            return statistics.tukey(self.values[measure], self.pairs, resamples, seed)
+        if test == "randomization":
+            return statistics.randomization(deltas, resamples, seed)
+        if test == "bootstrap":
+            return statistics.bootstrap(deltas, resamples, seed)
+        return statistics.wilcoxon(deltas) if test == "wilcoxon" else statistics.t_test(deltas)
+
+    def _test(self, measure: str) -> dict[tuple[int, int], Difference]:
+        deltas = np.array([self.deltas(measure, *pair) for pair in self.pairs])
+        means, merit = self.means[measure], np.sign(deltas) * self.direction[measure]
+        delta = np.array([means[run] - means[baseline] for run, baseline in self.pairs])
+        sureness: list[list[Any]] = [[None] * 4] * len(deltas)
+        if len(self.topics) > 1:
+            margin = statistics.t_margin(deltas.std(axis=1, ddof=1), len(self.topics))
+            p = self._p_values(measure, deltas)
+            adjusted = statistics.corrected(p, self.method.correction)
+            sureness = np.column_stack((delta - margin, delta + margin, p, adjusted)).tolist()
+        return {
+            (run, baseline): Difference._make(
+                [
+                    *(self.runs[run], self.runs[baseline], measure, means[run], float(delta[at])),
+                    *sureness[at],
+                    *(int((merit[at] == outcome).sum()) for outcome in (1, 0, -1)),
+                    means[baseline],
+                ]
+            )
+            for at, (run, baseline) in enumerate(self.pairs)
+        }
+
+    @property
+    def differences(self) -> list[Difference]:
+        return [found[pair] for pair in self.pairs for found in self._found.values()]
+
+    def difference(self, measure: str, run: int, baseline: int = 0) -> Difference:
+        return self._found[measure][run, baseline]
+
+    def is_significant(self, difference: Difference) -> bool:
+        return difference.p_adjusted is not None and difference.p_adjusted <= self.method.alpha
+
+    def regressions(self, max_drop: float, *, significant: bool = False) -> list[str]:
+        """Why the gate fails, a message each. An empty list is a pass."""
+        max_drop = real("the largest drop", max_drop)
+        if self.method.skips_missing:
+            raise UsageError("a gate cannot skip missing topics; leave out --missing skip")
+        if significant and len(self.topics) < 2:
+            raise UsageError("significance takes two topics or more; there is one")
+        found = []
+        for run, name in list(enumerate(self.runs))[1:]:
+            if len(lost := np.flatnonzero(self._present[0] & ~self._present[run])):
+                topics = f"{counted(len(lost), 'judged topic')} that the baseline has"
+                found.append(f"{name} lacks {topics}: {sample(self.topics[at] for at in lost)}")
+            for measure, direction in self.direction.items():
+                one, deltas = self.difference(measure, run), self.deltas(measure, run)
+                drop = -direction * one.delta
+                if drop > max_drop + SAME and (self.is_significant(one) or not significant):
+                    found.append(
+                        f"{name}: {measure} is {one.value:.4f} against the baseline's "
+                        f"{one.baseline_value:.4f}, worse by {drop:.4g} (allowed: {max_drop:g}); "
+                        + worst_topics(self.topics, deltas, deltas * direction, "+.4f")
+                    )
+        return found
+
+    def rows(self, *, per_topic: bool = False) -> Iterator[Rows]:
+        """A row for each comparison or, largest losses first, for each of its topics."""
+        if not per_topic:
+            yield from_records([one._asdict() for one in self.differences], Difference._fields)
+            return
+        for run, baseline in self.pairs:
+            for measure, direction in self.direction.items():
+                deltas = self.deltas(measure, run, baseline)
+                order = (deltas * direction).argsort(kind="stable")
+                names = {"run": self.runs[run], "baseline": self.runs[baseline], "measure": measure}
+                yield {
+                    **{column: Labels.repeated(name, len(order)) for column, name in names.items()},
+                    "topic": Labels(self.topics, order),
+                    "value": self.values[measure][run][order],
+                    "delta": deltas[order],
+                }
+
+    def to_frame(self, *, per_topic: bool = False) -> "pd.DataFrame":
+        return to_frame(self.rows(per_topic=per_topic))
+
+    def __repr__(self) -> str:
+        return self.to_frame().to_string(index=False, float_format="{:.4f}".format)
+
+    def _repr_html_(self) -> str:
+        return notebook_table(self.to_frame(), self.signature)
+
+
+def _comparable(evaluator: Evaluator) -> list[Measure]:
+    measures = []
+    for measure in evaluator.measures:
+        if measure.definition.summary in ("mean", "sum") and measure.definition.takes != "any":
+            measures.append(measure)
+        elif not measure.by_nickname:
+            raise UsageError(f"{measure.name} is not a mean over topics, so it cannot be compared")
+    return measures
+
+
+def _scored(
+    evaluator: Evaluator, details: bool, run: Any, name: str
+) -> tuple[Results, Details | None]:
+    judge = evaluator.judge
+    judged, notices = judge.judge(run, name)
+    results = evaluator.results(judged, notices)
+    if not details:
+        return results, None
+    curves = None if judge.qrels.assessments else CurveMaker(judge).of(judged)
+    share = averaging.mean(judged_share(judged.ranking, 10))
+    return results, Details(curves, tie_ranges(evaluator, judged.ranking.source), share)
+
+
+def compare(
+    qrels: Any,
+    runs: Any,
+    measures: Any = DEFAULT_MEASURES,
+    *,
+    test: str = "t",
+    correction: str = "holm",
+    all_pairs: bool = False,
+    resamples: int = 10_000,
+    seed: int = 0,
+    alpha: float = 0.05,
+    details: bool = False,
+    jobs: int | None = None,
+    executor: "Executor | None" = None,
+    **options: Unpack[Options],
+) -> Comparison:
+    """Compare runs, a list or a `{name: run}` dict, with the first of them.
+
+    `details` also gathers each run's curves, tie range and judged share.
+    """
+    require_choice("test", test, choices.TESTS)
+    require_choice("correction", correction, choices.CORRECTIONS)
+    method = Method(
+        test,
+        "none" if test == "tukey" else correction,
+        whole("the number of resamples", resamples, 1, limits.RESAMPLES),
+        whole("the seed", seed, 0),
+        real("alpha", alpha, 1),
+        all_pairs,
+        options.get("missing") == "skip",
+    )
+    evaluator = Evaluator(qrels, measures, **options)
+    evaluator.measures = _comparable(evaluator)
+    named = list(named_runs(runs, [qrels]))
+    if len(named) < 2:
+        raise UsageError("a comparison needs a baseline and at least one more run")
+    scored = list(
+        map_runs(partial(_scored, evaluator, details), named, jobs=jobs, executor=executor)
+    )
+    results = [one for one, _ in scored]
+    notify(notice for one in results for notice in one.notices)
+    sign = partial(evaluator.judge.signature, **method.for_signature())
+    found = [one for _, one in scored if one]
+    comparison = Comparison(results, evaluator.measures, method, sign, found)
+    if len(comparison.topics) < 2:
+        notify(["with a single topic there is no confidence interval and no p"])
+    if any(len(one.topics) > len(comparison.topics) for one in results):
+        notify(
+            [f"compared on the {counted(len(comparison.topics), 'topic')} that all the runs have"]
+        )
+    return comparison

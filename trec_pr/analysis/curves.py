@@ -1,0 +1,292 @@
+"""Precision-recall curves, interpolated and raw."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+
+import numpy as np
+
+from trec_pr.analysis import mean_curves
+from trec_pr.analysis.mean_curves import RawCurve
+from trec_pr.core.curve import Curve, f_measure
+from trec_pr.core.gains import Gain
+from trec_pr.core.ranking import Ranking
+from trec_pr.core.rules import RULES, Rules
+from trec_pr.evaluation import averaging
+from trec_pr.evaluation.judge import Judge, Judged
+from trec_pr.evaluation.results import notebook_table
+from trec_pr.evaluation.settings import Options, Settings, real, whole
+from trec_pr.measures.ranks import average_precision
+from trec_pr.model import choices, limits
+from trec_pr.model.arrays import Floats, Ints
+from trec_pr.model.errors import NoCommonTopicError, UsageError, notify, require_choice, shown
+from trec_pr.model.lazy import lazy
+from trec_pr.model.rows import SUMMARY_TOPIC, Labels, Rows, to_frame
+from trec_pr.model.segments import Segments
+from trec_pr.readers.columns import id_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ELEVEN = tuple(Fraction(tenth, 10) for tenth in range(11))
+GRADED_SLACK = 1e-12  # sums of real gains fall a rounding short of the level they reach
+HIGHEST_BETA = 1e6
+
+
+class Shape(NamedTuple):
+    """Which curve is wanted."""
+
+    kind: str = "interpolated"
+    levels: tuple[Fraction, ...] = ELEVEN
+    beta: float = 1.0
+    average: str = "macro"
+    points: str = "all"
+
+
+class Curves:
+    """One run's curves: the mean, and each topic's."""
+
+    def __init__(
+        self,
+        run: str,
+        topics: Sequence[str],
+        curve: Curve,
+        shape: Shape,
+        rules: Rules,
+        binary: Curve,
+        sign: Callable[[], str],
+    ) -> None:
+        self.run = run
+        self.topics = tuple(topics)
+        self.shape = shape
+        self.topic_average_precision = average_precision(binary)
+        self.mean_average_precision = averaging.mean(self.topic_average_precision)
+        self.graded = curve.gain is not None
+        self.notices: Sequence[str] = ()
+        self._curve, self._rules, self._sign = curve, rules, sign
+
+    @property
+    def signature(self) -> str:
+        return self._sign()
+
+    def _at_levels(self, curve: Curve) -> Iterator[Floats]:
+        for level in self.shape.levels:
+            if curve.gain is None:
+                yield curve.interpolated(self._rules.needed(level, curve.total))
+            else:
+                yield curve.interpolated(curve.sum(curve.recall < level - GRADED_SLACK) + 1)
+
+    @lazy
+    def mean(self) -> dict[str, Any]:
+        """The mean curve's columns as arrays."""
+        if self.shape.kind == "interpolated":
+            precision = np.array(list(map(averaging.mean, self._at_levels(self._curve))))
+            return {"recall": np.array(self.shape.levels, float), "precision": precision}
+        average = mean_curves.micro if self.shape.average == "micro" else mean_curves.macro
+        return average(self._curve, self.shape.beta**2).keep(self._mean_rows)._asdict()
+
+    @property
+    def _mean_rows(self) -> Any:
+        return np.unique(self._curve.rank) - 1 if self.shape.points == "relevant" else slice(None)
+
+    def margin(self) -> Floats:
+        """Half the width of the 95% confidence interval of each mean precision, over topics."""
+        from trec_pr.analysis.statistics import t_margin
+
+        if self.shape.average == "micro" or len(self.topics) < 2:
+            raise UsageError("a confidence band needs a macro average over two topics or more")
+        if self.shape.kind == "raw":
+            deviation = mean_curves.precision_deviation(self._curve)[self._mean_rows]
+        else:
+            deviation = np.array([values.std(ddof=1) for values in self._at_levels(self._curve)])
+        return t_margin(deviation, len(self.topics))
+
+    def raw(self, topic: Any) -> RawCurve:
+        """One topic's curve at every rank, whatever the kind."""
+        place = places_of([topic], self.topics)
+        return self._raw(self._curve.select(place))[1]
+
+    def _raw(self, curve: Curve) -> tuple[Segments, RawCurve]:
+        ranks, recall, precision, envelope = curve.points()
+        f = f_measure(precision, recall, self.shape.beta**2)
+        return ranks, RawCurve(ranks.position, recall, precision, envelope, f)
+
+    def rows(self, *, per_topic: bool = False) -> Iterator[Rows]:
+        """Tidy rows, a batch at a time: each topic's if asked, then the mean's."""
+        count = len(self.shape.levels)
+        sizes = self._curve.length if self.shape.kind == "raw" else np.full(len(self.topics), count)
+        for slab in Segments(sizes).slabs() if per_topic else ():
+            curve = self._curve.select(np.arange(slab.start, slab.stop))
+            if self.shape.kind == "interpolated":
+                table = np.column_stack(list(self._at_levels(curve)))
+                owner = np.arange(len(table)).repeat(count)
+                recall = np.tile(self.mean["recall"], len(table))
+                columns = {"recall": recall, "precision": table.ravel()}
+            else:
+                ranks, raw = self._raw(curve)
+                owner = ranks.owner
+                if self.shape.points == "relevant":
+                    owner = curve.hits.owner
+                    raw = raw.keep(ranks.starts[owner] + curve.rank - 1)
+                columns = raw._asdict()
+            yield self._labelled(Labels(self.topics[slab], owner), columns)
+        yield self._labelled(Labels.repeated(SUMMARY_TOPIC, len(self.mean["recall"])), self.mean)
+
+    def _labelled(self, topic: Labels, columns: Mapping[str, Any]) -> Rows:
+        return {"run": Labels.repeated(self.run, len(topic.codes)), "topic": topic, **columns}
+
+    def to_frame(self, *, per_topic: bool = False) -> "pd.DataFrame":
+        """The rows of `trec-pr curve`. The mean's topic is "all"."""
+        return to_frame(self.rows(per_topic=per_topic))
+
+    def __repr__(self) -> str:
+        size = f"{len(self.topics)} topics, MAP {self.mean_average_precision:.4f}"
+        return f"Curves({self.run!r}, {self.shape.kind}, {size})"
+
+    def _repr_html_(self) -> str:
+        return notebook_table(self.to_frame(), self.signature)
+
+
+def places_of(wanted: Iterable[Any], topics: Sequence[str]) -> Ints:
+    place = dict(zip(topics, range(len(topics)), strict=True))
+    try:
+        return np.unique([place[id_text(topic)] for topic in wanted])
+    except KeyError as error:
+        raise NoCommonTopicError(
+            f"topic {shown(error.args[0])} is not among those judged"
+        ) from None
+
+
+def ordinary_judge(qrels: Any, options: Mapping[str, Any]) -> Judge:
+    settings = Settings.of(options)
+    require_choice("qrels_format", settings.qrels_format, ["qrels"])
+    return Judge(qrels, settings)
+
+
+class CurveMaker:
+    """Draws the same curves for any number of runs. The arguments are those of `pr_curves`."""
+
+    def __init__(
+        self,
+        judge: Judge,
+        kind: str = "interpolated",
+        levels: Any = None,
+        beta: float = 1.0,
+        average: str = "macro",
+        points: str = "all",
+        graded: bool = False,
+        gains: Mapping[float, float] | None = None,
+        topics: Any = None,
+    ) -> None:
+        require_choice("kind", kind, choices.CURVE_KINDS)
+        require_choice("average", average, choices.AVERAGES)
+        require_choice("points", points, choices.POINTS)
+        beta = real("beta", beta, HIGHEST_BETA)
+        if kind == "interpolated" and (average, points, beta) != ("macro", "all", 1):
+            raise UsageError("beta, a micro average and relevant points need --kind raw")
+        if kind == "raw" and levels is not None:
+            raise UsageError("recall levels need --kind interpolated")
+        self.judge = judge
+        self.shape = Shape(kind, _levels(levels), beta, average, points)
+        self.topics = [topics] if isinstance(topics, str | int) else topics
+        self.gain = None
+        if graded or gains:
+            pairs = ((real("a grade", g), real("a gain", v)) for g, v in (gains or {}).items())
+            self.gain = Gain(tuple(pairs))
+        self.by_degrees = not np.isin(self._gains(judge.pool.grades), (0, 1)).all()
+        # trec_eval's way of reaching a level only suits tenths.
+        standard = self.shape.levels == ELEVEN and not self.by_degrees
+        self.rules = judge.settings.rules if standard else RULES["exact"]
+
+    @lazy
+    def _top_gain(self) -> float:
+        assert self.gain is not None
+        top = float(self.gain.of_judged(self.judge.pool.grades).max(initial=0))
+        return 1.0 if not top or (self.gain.mapping and top <= 1) else top
+
+    def _gains(self, grades: Floats) -> Floats:
+        level = self.judge.settings.relevance_level
+        if self.gain is None:
+            return grades >= level
+        gains: Floats = self.gain.of_judged(grades) / self._top_gain
+        return gains * (grades >= level) if level > 1 else gains
+
+    def _curve(self, ranking: Ranking) -> Curve:
+        if self.gain is None:
+            return ranking.curve(self.judge.settings.relevance_level)
+        pool, gains = ranking.pool, self._gains(ranking.grade)
+        total = pool.topics.sum(self._gains(pool.grades))[ranking.topics]
+        kept = gains > 0
+        degrees = gains[kept] if self.by_degrees else None
+        return Curve(ranking.hits.keep(kept), ranking.rank[kept], total, ranking.length, degrees)
+
+    def of(self, judged: Judged) -> Curves:
+        ranking, topics = self.judge.considered(judged), self.judge.topic_names(judged.ranking)
+        curve, binary = self._curve(ranking), ranking.curve(self.judge.settings.relevance_level)
+        if self.topics:
+            places = places_of(self.topics, topics)
+            curve, binary = curve.select(places), binary.select(places)
+            topics = tuple(topics[place] for place in places)
+        return Curves(
+            judged.run.source, topics, curve, self.shape, self.rules, binary, self.signature
+        )
+
+    def __call__(self, run: Any, name: str | None = None) -> Curves:
+        judged, notices = self.judge.judge(run, name)
+        curves = self.of(judged)
+        curves.notices = notices
+        return curves
+
+    def signature(self) -> str:
+        shape = self.shape
+        said: dict[str, object] = {"curve": shape.kind}
+        if shape.kind == "raw":
+            said |= {"average": shape.average, "beta": shape.beta}
+        else:
+            said["recall_rule"] = self.rules.name
+        if self.gain is not None:
+            said["graded"] = ",".join(f"{a:g}:{b:g}" for a, b in self.gain.mapping) or True
+        if self.topics:
+            said["topics"] = ",".join(sorted(set(map(id_text, self.topics))))
+        return self.judge.signature(**said)
+
+
+def _levels(levels: Any) -> tuple[Fraction, ...]:
+    if levels is None:
+        return ELEVEN
+    if isinstance(levels, Integral) or not isinstance(levels, Iterable):
+        count = whole("the number of recall levels", levels, 2, limits.RECALL_LEVELS)
+        return tuple(Fraction(step, count - 1) for step in range(count))
+    listed = list(levels)
+    whole("the number of recall levels", len(listed), 1, limits.RECALL_LEVELS)
+    # Rounded, so that the 0.30000000000000004 of np.linspace is three tenths.
+    exact = (
+        Fraction(real("a recall level", level, 1)).limit_denominator(10**9) for level in listed
+    )
+    return tuple(sorted(set(exact)))
+
+
+def pr_curves(
+    qrels: Any,
+    run: Any,
+    *,
+    kind: str = "interpolated",
+    levels: int | Iterable[float] | None = None,
+    beta: float = 1.0,
+    average: str = "macro",
+    points: str = "all",
+    graded: bool = False,
+    gains: Mapping[float, float] | None = None,
+    topics: Iterable[Any] | None = None,
+    name: str | None = None,
+    **options: Unpack[Options],
+) -> Curves:
+    """A run's precision-recall curves. The arguments are the options of `trec-pr curve`."""
+    judge = ordinary_judge(qrels, options)
+    topics = topics if topics is None or isinstance(topics, str | int) else list(topics)
+    curves = CurveMaker(judge, kind, levels, beta, average, points, graded, gains, topics)(
+        run, name
+    )
+    notify(curves.notices)
+    return curves

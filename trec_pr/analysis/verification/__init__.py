@@ -1,0 +1,1 @@
+"""Cross-checks against other evaluators, and the diagnosis of homegrown metrics."""

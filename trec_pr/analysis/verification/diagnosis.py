@@ -1,0 +1,94 @@
+"""Searching the known causes for those that reproduce a user's numbers."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import combinations, product
+from typing import Any
+
+import numpy as np
+
+from trec_pr.analysis import rewrite
+from trec_pr.analysis.verification import causes
+from trec_pr.analysis.verification.causes import Changes
+from trec_pr.analysis.verification.claim import Claim
+from trec_pr.analysis.verification.variants import Variants
+from trec_pr.core.order import as_compared
+from trec_pr.model.errors import MeasureFitError
+
+MOST_CAUSES = 3
+TOPICS_SHOWN, RANKS_SHOWN = 5, 20
+
+
+def explain(variants: Variants, claim: Claim) -> list[list[str]]:
+    """Every smallest set of causes that fits, the simplest first."""
+    judge = variants.judge
+    found: Iterable[tuple[str, Changes]] = [
+        *causes.of_order(judge, variants.source.run),
+        *causes.of_formula(judge, variants.measure),
+        *(causes.of_averaging(variants.skips_missing) if claim.shows_averaging else ()),
+    ]
+    ways = defaultdict(list)
+    for name, changes in found:
+        ways[name].append(changes)
+
+    def fits(chosen: tuple[Changes, ...]) -> bool:
+        changes = {key: value for one in chosen for key, value in one.items()}
+        try:
+            return len(changes) == sum(map(len, chosen)) and claim.fits(variants.outcome(changes))
+        except MeasureFitError:  # such as an exponential gain of a huge grade
+            return False
+
+    explanations: list[list[str]] = []
+    for size in range(1, 1 + (1 if claim.is_lone_mean else MOST_CAUSES)):
+        for names in combinations(ways, size):
+            is_new = not any(set(simpler) <= set(names) for simpler in explanations)
+            if is_new and any(map(fits, product(*(ways[name] for name in names)))):
+                explanations.append(list(names))
+    return explanations
+
+
+def worst_topics(variants: Variants, claim: Claim) -> list[dict[str, Any]]:
+    outcome = variants.outcome({})
+    gaps = claim.gaps(outcome)
+    return [
+        {
+            "topic": variants.topics[at],
+            "yours": float(claim.values[at]),
+            "expected": float(outcome.values[at]),
+            "difference": float(claim.values[at] - outcome.values[at]),
+        }
+        for at in np.argsort(-gaps, kind="stable")[:TOPICS_SHOWN]
+        if gaps[at]
+    ]
+
+
+def ranking_of(variants: Variants, topic: str) -> list[dict[str, Any]]:
+    """The top of one topic's ranking, as it was scored."""
+    judge, run = variants.judge, variants.source.run
+    if topic not in run.topics:
+        return []
+    source = judge.join(run.keep(run.segments.owner == run.topics.index(topic)))
+    grades = dict(
+        zip(
+            source.run.docs.take(source.matches.rows).tolist(),
+            source.matches.grades.tolist(),
+            strict=True,
+        )
+    )
+    ranked = rewrite.ranked(source, judge.settings.ties)
+    _, tie, sizes = np.unique(
+        as_compared(ranked.values, source.rules.score_type), False, True, True
+    )
+    count = min(
+        len(ranked), RANKS_SHOWN, (variants.measure.arguments.get("cutoff") or RANKS_SHOWN) + 2
+    )
+    return [
+        {
+            "rank": at + 1,
+            "document": document,
+            "score": float(ranked.values[at]),
+            "grade": grades.get(document),
+            "tied_with": int(sizes[tie[at]]) - 1,
+        }
+        for at, document in enumerate(ranked.docs.slice(slice(0, count)).tolist())
+    ]

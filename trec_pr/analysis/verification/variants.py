@@ -1,0 +1,181 @@
+"""A measure as a faulty implementation would compute it.
+
+The real formulas do the work, given changed input or changed parameters.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trec_pr.analysis.verification.causes import AVERAGING_KEYS, Changes
+from trec_pr.core.curve import Curve
+from trec_pr.core.gains import Gain, Gains
+from trec_pr.core.ranking import Ranking, Source
+from trec_pr.evaluation.judge import Judge
+from trec_pr.measures.graded import gain_of
+from trec_pr.measures.measure import Measure
+from trec_pr.model.arrays import Bools, Floats, ratio
+from trec_pr.readers.numbers import parse_numbers
+
+
+class Outcome(NamedTuple):
+    """A value for every judged topic; the mean is over the `counted` ones and `extra` zeros."""
+
+    values: Floats
+    counted: Bools
+    extra: int
+    mean: float
+
+
+class _PerTopic(NamedTuple):
+    values: Floats
+    weights: Floats  # each topic's divisor, which is its weight in a micro average
+    relevant: Floats
+
+
+class Variants:
+    def __init__(self, judge: Judge, source: Source, measure: Measure) -> None:
+        self.skips_missing = judge.settings.missing == "skip"
+        self.judge = Judge(judge.qrels, judge.settings._replace(missing="zero"))
+        self.source, self.measure = source, measure
+        judged = self.judge.rank(source)
+        self.topics, self.present = self.judge.topic_names(judged.ranking), judged.present
+        self.unjudged_topics = [t for t in source.run.topics if t not in judge.qrels.topic_number]
+        self._rankings: dict[Any, Ranking] = {}
+        self._values: dict[Any, _PerTopic] = {}
+
+    def outcome(self, changes: Changes) -> Outcome:
+        key = frozenset(item for item in changes.items() if item[0] not in AVERAGING_KEYS)
+        if key not in self._values:
+            self._values[key] = self._per_topic(changes)
+        values, weights, relevant = self._values[key]
+        skips = changes.get("missing", "skip" if self.skips_missing else "zero") == "skip"
+        counted = self.present.copy() if skips else np.ones(len(values), bool)
+        if "no_relevant" in changes:
+            counted &= relevant > 0
+        if "zeros" in changes:
+            counted &= values != 0
+        extra = len(self.unjudged_topics) if "unjudged_topics" in changes else 0
+        weights = weights * counted if "micro" in changes else counted
+        divisor = 1 if self.measure.definition.summary == "sum" else weights.sum() + extra
+        return Outcome(
+            values, counted, extra, float((values * weights).sum() / divisor) if divisor else 0.0
+        )
+
+    def _ranking(self, changes: Changes, top: int | None = None) -> Ranking:
+        """Ordered as the changes say, and cut at `top`."""
+        key = tuple(changes.get(name) for name in ("order", "ties", "score_type", "needed"))
+        judged_only = changes.get(
+            "judged_only", self.measure.arguments.get("judged_only") and "first"
+        )
+        if key not in self._rankings:
+            run, rules = self.source.run, self.source.rules
+            if changes.get("order") == "reversed":
+                run = run.with_values(-run.values)
+            elif changes.get("order") == "rank":
+                run = run.with_values(-np.nan_to_num(parse_numbers(run.extras["rank"])[0]))
+            rules = rules._replace(
+                **{name: changes[name] for name in changes.keys() & rules._fields}
+            )
+            source = Source(run, self.source.matches, rules)
+            self._rankings[key] = self.judge.rank(source, changes.get("ties")).ranking
+        whole = self._rankings[key].judged_only if judged_only == "first" else self._rankings[key]
+        ranking = whole.remembered(("top", top), lambda: whole.cut(top))
+        return ranking.judged_only if judged_only == "after the cut" else ranking
+
+    def _per_topic(self, changes: Changes) -> _PerTopic:
+        definition = self.measure.definition
+        arguments = dict(self.measure.arguments)
+        arguments |= {
+            key: changes[key]
+            for key in ("cutoff", "beta", "rel")
+            if key in changes and key in arguments
+        }
+        level = changes.get("rel", arguments.get("rel", 1))
+        ranking = self._ranking(
+            changes, arguments.get("cutoff") if definition.name in _CUT else None
+        )
+        relevant = ranking.at_least(level)
+        if definition.name == "nDCG":
+            return _PerTopic(*self._ndcg(ranking, changes, arguments), relevant)
+        if definition.takes == "curve" or definition.name in ("IPrec", "11pt_avg"):
+            return _PerTopic(*self._binary(ranking, changes, arguments), relevant)
+        values = definition.compute(ranking, {**arguments, "judged_only": False})
+        return _PerTopic(values * self.present, np.ones(len(values)), relevant)
+
+    def _ndcg(
+        self, ranking: Ranking, changes: Changes, arguments: dict[str, Any]
+    ) -> tuple[Floats, Floats]:
+        cutoff, level = arguments["cutoff"], changes.get("rel")
+        gain = gain_of(
+            arguments["pairs"], arguments["gains"], changes.get("gain", arguments["dcg"])
+        )
+        if changes.get("gain") == "binary" or level is not None:
+            grades = ranking.pool.remembered("grades", lambda: np.unique(ranking.pool.grades))
+            relevant = grades > 0 if level is None else grades >= level
+            worth = relevant * (1.0 if changes.get("gain") == "binary" else grades)
+            gain = Gain(
+                tuple(zip(grades[:64].tolist(), worth[:64].tolist(), strict=True)), gain.exponential
+            )
+        gains, ideal = ranking.gains(gain), ranking.ideal(gain)
+        if "ideal" in changes:
+            retrieved = gains if changes["ideal"] == "top" else self._ranking(changes).gains(gain)
+            ideal = Gains.ideal(retrieved.hits, retrieved.gain)
+        lists = [gains, ideal.cut(changes.get("ideal_cutoff", cutoff))]
+        if "discount" in changes:
+            lists = [Gains(one.hits, np.maximum(one.rank - 1, 1), one.gain) for one in lists]
+        return ratio(lists[0].dcg(), lists[1].dcg()), lists[1].dcg()
+
+    def _binary(
+        self, ranking: Ranking, changes: Changes, arguments: dict[str, Any]
+    ) -> tuple[Floats, Floats]:
+        definition, divisor = self.measure.definition, changes.get("divisor")
+        name, level, cutoff = definition.name, arguments["rel"], arguments.get("cutoff")
+        curve = ranking.curve(level)
+        if divisor == "found in top":
+            curve = curve.with_total(curve.found_at())
+        elif divisor == "found":
+            curve = curve.with_total(self._ranking(changes).curve(level).found_at())
+        elif divisor == "min":
+            curve = curve.with_total(
+                np.minimum(
+                    curve.total, self.measure.arguments["cutoff"] if cutoff is None else cutoff
+                )
+            )
+        elif divisor == "returned" and name == "AP":
+            curve = curve.with_total(curve.length)
+        elif divisor == "returned":
+            arguments["cutoff"] = cutoff = None
+        if "interpolated" in changes:
+            curve = curve.with_total(curve.total)
+            curve.__dict__["envelope"] = curve.precision
+        depth = curve.length if cutoff is None else np.full(len(curve.length), cutoff)
+        if name == "P":
+            depth = curve.total if divisor == "min" else depth
+            depth = (
+                np.full(len(depth), changes["ideal_cutoff"]) if "ideal_cutoff" in changes else depth
+            )
+            return ratio(curve.found_at(), depth), np.minimum(depth, curve.length)
+        values = definition.compute(_Given(ranking, curve), {**arguments, "judged_only": False})  # type: ignore[arg-type]
+        beta = arguments.get("beta", 1.0)
+        weights = {
+            "SetP": curve.length,
+            "SetF": beta * curve.total + depth,
+            "F": beta**2 * curve.total + depth,
+            "f1": curve.total + depth,
+        }
+        return values, weights.get(name, curve.total)
+
+
+class _Given:
+    """Stands in for a ranking, to hand a formula a changed curve."""
+
+    def __init__(self, ranking: Ranking, curve: Curve) -> None:
+        self.rules, self.topics, self._curve = ranking.rules, ranking.topics, curve
+
+    def curve(self, level: float) -> Curve:
+        return self._curve
+
+
+# The measures that depend on nothing below their cut-off.
+_CUT = ("nDCG", "AP", "P", "R", "F", "f1", "RR", "Success")

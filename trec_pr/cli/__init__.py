@@ -1,0 +1,1 @@
+"""The command line: thin fronts over the calls that Python users make."""

@@ -1,0 +1,50 @@
+"""Choosing the command, and turning each way it can end into an exit status."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from trec_pr.cli.console import Console
+from trec_pr.cli.parsers import COMMANDS, parse
+from trec_pr.model.errors import TrecPrError
+
+INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143
+
+
+def main(argv: Sequence[str]) -> int:
+    command = argv[0] if argv and argv[0] in COMMANDS else "score"
+    console = Console()
+    try:
+        with console.in_charge():
+            arguments = parse(command, argv[command != "score" :], console)
+            if arguments is None:
+                return 0
+            console.quiet = arguments.quiet
+            status: int = import_module(f"trec_pr.cli.{command}").run(arguments, console)
+            return status
+    except TrecPrError as error:
+        console.fail(str(error))
+        return error.exit_status
+    except MemoryError:
+        console.fail("out of memory")
+        return TrecPrError.exit_status
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def run() -> None:
+    """The entry point. The process is ours, so it is set up for a short life."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin on our cores
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that drafts are removed
+    status = main(sys.argv[1:])
+    if sys.stderr:
+        sys.stderr.flush()
+    if status in (PIPE_CLOSED, INTERRUPTED) or "trec_pr.cli.user_code" not in sys.modules:
+        os._exit(status)  # all is written, and unloading NumPy and Arrow would take 30 ms
+    sys.exit(status)

@@ -1,0 +1,71 @@
+"""`trec-pr QRELS RUN...`"""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import Any
+
+from trec_pr.cli.console import Console
+from trec_pr.cli.flags import FOR_PEOPLE, TIDY
+from trec_pr.cli.job import Job
+from trec_pr.evaluation.evaluator import Evaluator
+from trec_pr.evaluation.results import Results
+from trec_pr.model.errors import UsageError
+from trec_pr.output.trec import bare_values, trec_text
+
+
+def run(arguments: Namespace, console: Console) -> int:
+    qrels, *runs = arguments.paths
+    arguments.format = form = arguments.format or "trec"
+    job = Job(arguments, console, qrels, runs, arguments.zscores)
+    if arguments.require and arguments.missing == "skip":
+        raise UsageError("--require cannot skip missing topics; leave out --missing skip")
+    if not (arguments.missing or arguments.require or (form in FOR_PEOPLE and job.is_batch)):
+        job.options["missing"] = "skip"
+    only_topic = arguments.debug.partition(".")[2] or None
+    evaluator = Evaluator(
+        qrels,
+        arguments.measures or "official",
+        zscores=arguments.zscores,
+        only_topic=only_topic,
+        **job.options,
+    )
+    gate = None
+    if arguments.require:
+        from trec_pr.analysis.gates import Gate
+
+        gate = Gate(evaluator, arguments.require)
+    failures: dict[str, list[str]] = {}
+
+    def scored(path: Any, name: str) -> Results:
+        judged, notices = evaluator.judge.judge(path, name)
+        if gate and (messages := gate.failures(judged)):
+            failures[name] = messages
+        return evaluator.results(judged, notices)
+
+    _write(job, job.each_run(scored), evaluator)
+    return job.findings([message for name in job.runs for message in failures.get(name, ())])
+
+
+def _write(job: Job, results: Iterator[Results], evaluator: Evaluator) -> None:
+    arguments = job.arguments
+    parts = {"per_topic": arguments.per_topic, "summary": arguments.summary}
+    if job.format == "trec":
+        with_run = job.is_batch or arguments.with_run
+        job.write(
+            text
+            for one in results
+            for text in trec_text(one, with_run=with_run, places=job.places, **parts)
+        )
+    elif job.format == "value":
+        job.write(text for one in results for text in bare_values(one, places=job.places, **parts))
+    elif job.format in TIDY:
+        job.write_rows(
+            (rows for one in results for rows in one.rows(**parts)), lambda: evaluator.signature
+        )
+    else:
+        from trec_pr.output.grids import wide_rows
+
+        job.write_rows(
+            (rows for one in results for rows in wide_rows(one, **parts)),
+            lambda: evaluator.signature,
+        )

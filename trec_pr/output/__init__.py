@@ -1,0 +1,1 @@
+"""Text, tables, plots and the HTML page. They compute nothing."""

@@ -1,0 +1,68 @@
+"""Whole pictures for the command line and the HTML page. They need no display."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from trec_pr.analysis.curves import Curves
+from trec_pr.output import plots
+
+if TYPE_CHECKING:
+    from trec_pr.analysis.compare import Comparison
+    from trec_pr.analysis.cutoff import Cutoff
+
+MOST_BARS = 400
+
+
+def _figure(size: tuple[float, float]) -> Figure:
+    return Figure(figsize=size, layout="constrained")
+
+
+def of_curves(runs: Sequence[Curves], *, by_topic: bool, band: bool, iso_f: bool) -> Figure:
+    topics = runs[0].topics
+    if band or (len(topics) > 1 and not by_topic):
+        figure = _figure(plots.size_for(len(runs)))
+        plots.plot_curves(runs, figure.subplots(), band=band, iso_f=iso_f)
+    elif len(topics) == 1:
+        figure = _figure(plots.size_for(len(runs) + 1))
+        plots.plot_topic(runs, topics[0], figure.subplots(), iso_f=iso_f)
+    else:
+        figure = _figure(plots.grid_for(len(topics))[2])
+        plots.plot_topics(runs, topics, plots.panels(figure, len(topics)), iso_f=iso_f)
+    return figure
+
+
+def of_cutoffs(cutoffs: Sequence["Cutoff"]) -> Figure:
+    figure = _figure(plots.grid_for(len(cutoffs), (4.6, 3.3))[2])
+    for cutoff, ax in zip(cutoffs, plots.panels(figure, len(cutoffs)), strict=True):
+        plots.plot_cutoff(cutoff, ax)
+    return figure
+
+
+def of_differences(comparison: "Comparison", run: int, measures: Sequence[str]) -> Figure:
+    """Each topic's difference from the baseline, largest loss first."""
+    figure = Figure(figsize=(3.1 * len(measures), 2.2))
+    figure.subplots_adjust(0.25 / len(measures), 0.12, 0.99, 0.88, 0.3)
+    for ax, measure in zip(
+        figure.subplots(1, len(measures), squeeze=False)[0], measures, strict=True
+    ):
+        direction = comparison.direction[measure]
+        merit = np.sort(comparison.deltas(measure, run) * direction)
+        merit = merit[
+            np.linspace(0, len(merit) - 1, min(len(merit), MOST_BARS)).round().astype(int)
+        ]
+        for side, colour in (
+            (merit.clip(max=0), plots.COLOURS[1]),
+            (merit.clip(min=0), plots.COLOURS[0]),
+        ):
+            ax.stairs(side * direction, fill=True, color=colour)
+        reach = max(np.abs(comparison.values[measure] - comparison.values[measure][0]).max(), 0.01)
+        ax.axhline(0, color=plots.GREY, linewidth=0.6)
+        ax.set(xticks=[], ylim=(-1.05 * reach, 1.05 * reach))
+        ax.set_xlabel("Topics, largest loss first", fontsize=9)
+        ax.set_title(f"Difference in {plots.short(measure)}", fontsize=9, **plots.PLAIN_TEXT)
+        ax.tick_params(labelsize=8)
+        plots.tidy(ax)
+    return figure

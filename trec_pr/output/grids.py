@@ -1,0 +1,186 @@
+"""Tables for people: a terminal's, Markdown, LaTeX and HTML."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trec_pr.evaluation.results import Results
+from trec_pr.model.rows import SUMMARY_TOPIC, Column, Labels, Rows, cells
+from trec_pr.output import escapes
+from trec_pr.output.tidy import EXACT_COLUMNS
+
+ROWS_AT_ONCE = 4096
+SMALL_IS_TELLING = ("p", "p_adjusted", "largest_difference")
+
+
+class Cells(NamedTuple):
+    """A column. Its texts are not yet escaped."""
+
+    title: str
+    texts: list[str]
+    numeric: bool = False
+    bold: Collection[int] = ()
+    marks: Mapping[int, str] = {}  # superscripts, by row
+
+
+class Grid(NamedTuple):
+    columns: Sequence[Cells]
+    caption: str = ""
+
+
+def number(value: Any, places: int, title: str = "") -> str:
+    if value is None:
+        return ""
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    if not isinstance(value, float) or title in EXACT_COLUMNS:
+        return str(value)
+    if title in SMALL_IS_TELLING and 0 < value < 10**-places:
+        return f"{value:.1e}"
+    return f"{value:.{places}f}"
+
+
+def _formatted(column: Column, places: int, title: str) -> list[str]:
+    if isinstance(column, Labels):
+        return cells(column)
+    if isinstance(column, list):
+        return [number(value, places, title) for value in column]
+    distinct, codes = np.unique(column, return_inverse=True)
+    return cells(Labels(_formatted(distinct.tolist(), places, title), codes))
+
+
+def from_rows(batches: Iterable[Rows], places: int, caption: str = "") -> Grid:
+    columns: dict[str, Cells] = {}
+    for rows in batches:
+        for title, column in rows.items():
+            is_text = isinstance(column, Labels) or any(
+                isinstance(v, str | list) for v in column[:99]
+            )
+            columns.setdefault(title, Cells(title, [], not is_text))
+            columns[title].texts.extend(_formatted(column, places, title))
+    return Grid(list(columns.values()), caption)
+
+
+def wide_rows(results: Results, *, per_topic: bool, summary: bool) -> Iterator[Rows]:
+    """A column for each measure."""
+    scores = [score for score in results.scores if score.in_rows]
+    if per_topic:
+        count = len(results.topics)
+        columns: dict[str, Column] = {
+            "run": Labels.repeated(results.run, count),
+            "topic": list(results.topics),
+        }
+        for score in scores:
+            values = score.values.astype(np.int64) if score.kind == "count" else score.values
+            columns[score.name] = (
+                [None] * count
+                if not score.per_topic
+                else values.tolist()
+                if score.kind == "text"
+                else values
+            )
+        yield columns
+    if summary:
+        labels = {"run": [results.run], **({"topic": [SUMMARY_TOPIC]} if per_topic else {})}
+        yield {**labels, **{score.name: [score.summary] for score in scores}}
+
+
+class _Style(NamedTuple):
+    escape: Callable[[str], str]
+    bold: str
+    mark: str
+    start: str
+    between: str
+    end: str
+
+
+_STYLES = {
+    "table": _Style(escapes.terminal, "{}", " {}", "", "  ", ""),
+    "markdown": _Style(escapes.markdown, "**{}**", "<sup>{}</sup>", "| ", " | ", " |"),
+    "latex": _Style(escapes.latex, r"\textbf{{{}}}", "$^{{{}}}$", "", " & ", r" \\"),
+    "html": _Style(escapes.page, "<b>{}</b>", "<sup>{}</sup>", "", "", ""),
+}
+_LATEX_MARKS = {"▲": r"\uparrow", "▼": r"\downarrow"}
+
+
+def _styled(column: Cells, form: str) -> list[str]:
+    """The title, then the cells."""
+    style = _STYLES[form]
+    texts = list(column.texts)
+    if not column.numeric:
+        escaped = {text: style.escape(text) for text in set(texts)}
+        texts = list(map(escaped.__getitem__, texts))
+    for row in column.bold:
+        texts[row] = style.bold.format(texts[row])
+    for row, mark in column.marks.items():
+        texts[row] += style.mark.format(_LATEX_MARKS.get(mark, mark) if form == "latex" else mark)
+    return [style.escape(column.title), *texts]
+
+
+def _aligned(texts: list[str], right: bool) -> list[str]:
+    distinct = set(texts)
+    measure: Callable[[str], int] = len
+    if not all(map(str.isascii, distinct)):
+        from rich.cells import cell_len as measure
+    width = max(3, *map(measure, distinct))
+    gaps = {text: " " * (width - measure(text)) for text in distinct}
+    padded = {text: gap + text if right else text + gap for text, gap in gaps.items()}
+    return list(map(padded.__getitem__, texts))
+
+
+def grid_lines(grid: Grid, form: str) -> Iterator[str]:
+    if not grid.columns:
+        return
+    style = _STYLES[form]
+    columns = [_aligned(_styled(column, form), column.numeric) for column in grid.columns]
+    rows = (
+        f"{style.start}{style.between.join(row)}{style.end}".rstrip()
+        for row in zip(*columns, strict=True)
+    )
+    widths = [len(texts[0]) for texts in columns]
+    if form == "latex":
+        caption = (
+            escapes.latex(grid.caption)
+            .replace(escapes.latex("▲"), r"$\uparrow$")
+            .replace(escapes.latex("▼"), r"$\downarrow$")
+        )
+        alignment = "".join("lr"[column.numeric] for column in grid.columns)
+        yield from (r"% Needs \usepackage{booktabs}", r"\begin{table}", r"\centering")
+        yield from (rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{alignment}}}", r"\toprule")
+        yield from (next(rows), r"\midrule")
+        yield from rows
+        yield from (r"\bottomrule", r"\end{tabular}", r"\end{table}")
+        return
+    yield next(rows)
+    rules = ["-" * width for width in widths]
+    if form == "markdown":
+        rules = [
+            rule[1:] + ":" if column.numeric else rule
+            for rule, column in zip(rules, grid.columns, strict=True)
+        ]
+    yield style.start + style.between.join(rules) + style.end
+    yield from rows
+    if grid.caption:
+        yield from ("", style.escape(grid.caption))
+
+
+def encoded(lines: Iterable[str]) -> Iterator[bytes]:
+    remaining = iter(lines)
+    while batch := list(islice(remaining, ROWS_AT_ONCE)):
+        yield ("\n".join(batch) + "\n").encode()
+
+
+def html_table(grid: Grid) -> str:
+    columns = [_styled(column, "html") for column in grid.columns]
+    rows = []
+    for at, texts in enumerate(zip(*columns, strict=True)):
+        tag = "td" if at else "th"
+        classes = (' class="number"' * column.numeric for column in grid.columns)
+        rows.append(
+            "".join(
+                f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(classes, texts, strict=True)
+            )
+        )
+    return "<table>\n" + "".join(f"<tr>{row}</tr>\n" for row in rows) + "</table>"
