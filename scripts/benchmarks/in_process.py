@@ -1,0 +1,73 @@
+"""Times two Python calls in turn: `in_process.py KIND REPEATS QRELS RUN [MEASURE...]`.
+
+Prints the two medians, ours first. Loading the inputs is not timed.
+"""
+
+import gc
+import logging
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from statistics import median
+from typing import Any
+
+import ir_measures
+import pandas as pd
+import pytrec_eval
+
+import trec_pr
+from trec_pr.compat import pytrec_eval as adapter
+from trec_pr.compat.ir_measures import provider
+
+TREC_NAMES = ["map", "ndcg_cut.10", "P.10", "recall.100", "recip_rank"]
+IR_NAMES = ["AP", "nDCG@10", "P@10", "R@100", "RR"]
+SINGLE_CALLS = 2000
+Call = Callable[[], Any]
+
+
+def dicts(qrels_path: str, run_path: str) -> tuple[Any, Any]:
+    with open(qrels_path) as qrels, open(run_path) as run:
+        return dict(pytrec_eval.parse_qrel(qrels)), dict(pytrec_eval.parse_run(run))
+
+
+def calls(kind: str, qrels_path: str, run_path: str, names: list[str]) -> tuple[Call, Call]:
+    measures = list(map(ir_measures.parse_measure, names or IR_NAMES))
+    if kind in ("frames", "provider"):
+        qrels = pd.DataFrame(ir_measures.read_trec_qrels(qrels_path))
+        run = pd.DataFrame(ir_measures.read_trec_run(run_path))
+        ours: Call = lambda: trec_pr.evaluate(qrels, run, measures)  # noqa: E731
+        if kind == "provider":
+            ours = lambda: provider.calc_aggregate(measures, qrels, run)  # noqa: E731
+        return ours, lambda: ir_measures.calc_aggregate(measures, qrels, run)
+    qrels, run = dicts(qrels_path, run_path)
+    if kind == "one-topic":
+        topic = next(iter(run))
+        run = {topic: dict(list(run[topic].items())[:100])}
+        mine, theirs = (
+            tool.RelevanceEvaluator(qrels, ["ndcg_cut.10"]) for tool in (adapter, pytrec_eval)
+        )
+        return lambda: mine.evaluate(run), lambda: theirs.evaluate(run)
+    tool: Any = adapter.RelevanceEvaluator if kind == "adapter" else trec_pr.Evaluator
+    return (
+        lambda: tool(qrels, TREC_NAMES).evaluate(run),
+        lambda: pytrec_eval.RelevanceEvaluator(qrels, TREC_NAMES).evaluate(run),
+    )
+
+
+def seconds(call: Call, times: int) -> float:
+    gc.collect()
+    start = time.perf_counter()
+    for _ in range(times):
+        call()
+    return (time.perf_counter() - start) / times
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    logging.disable()
+    kind, repeats, qrels_file, run_file, *asked = sys.argv[1:]
+    pair = calls(kind, qrels_file, run_file, asked)
+    count = SINGLE_CALLS if kind == "one-topic" else 1
+    rounds = [[seconds(call, count) for call in pair] for _ in range(1 + int(repeats))][1:]
+    print(*map(median, zip(*rounds, strict=True)))

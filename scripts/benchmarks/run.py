@@ -1,0 +1,131 @@
+"""Times trec-pr beside its peers, in turn, and prints ratios of medians as Markdown.
+
+This process stays small, because a child's peak memory starts from its parent's.
+"""
+
+import argparse
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from cases import CASES, Case
+
+HERE = Path(__file__).resolve().parent
+GENERATED = re.compile(
+    r"(?<![\w./$-])[\w-]+\.(?:runs|run\.gz|run|qrels|subtopics|csv|jsonl|json|parquet)\b"
+)
+QUICK = 1.0  # a case under this many seconds is repeated more, since it is noisier
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float = 0
+    digest: str = ""
+
+
+def timed(command: str, folder: Path) -> Timing:
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        start = time.perf_counter()
+        child = subprocess.Popen(["sh", "-c", command], cwd=folder, stdout=out, stderr=err)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        err.seek(0)
+        if child.returncode:
+            sys.exit(f"{command} failed:\n{err.read().decode()}")
+        unit = 2**20 if sys.platform == "darwin" else 2**10
+        return Timing(seconds, usage.ru_maxrss / unit, hashlib.file_digest(out, "md5").hexdigest())
+
+
+def measure(case: Case, folder: Path, repeats: int) -> list[Timing]:
+    if case.theirs is None:
+        printed = subprocess.check_output(case.ours, shell=True, cwd=folder)
+        return [Timing(float(word)) for word in printed.split()]
+    warm_up = [timed(command, folder) for command in (case.ours, case.theirs)]
+    if case.same_output and warm_up[0].digest != warm_up[1].digest:
+        sys.exit(f"{case.title}: the outputs differ")
+    repeats *= 3 if max(one.seconds for one in warm_up) < QUICK else 1
+    rounds = [
+        [timed(command, folder) for command in (case.ours, case.theirs)] for _ in range(repeats)
+    ]
+    return [
+        Timing(median(one.seconds for one in side), median(one.megabytes for one in side))
+        for side in zip(*rounds, strict=True)
+    ]
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1e-3:
+        return f"{seconds * 1e6:.0f} µs"
+    return f"{seconds * 1e3:.0f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
+def main() -> None:
+    groups = list(dict.fromkeys(case.group for case in CASES))
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)} (default: all but huge)")
+    parser.add_argument("--only", default="", help="a pattern that a case's title must match")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument(
+        "--folder", type=Path, default=Path(tempfile.gettempdir(), "trec-pr-benchmark")
+    )
+    parser.add_argument("--data", type=Path, default=HERE.parents[2] / "shared" / "data")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.groups) - set(groups):
+        parser.error(f"no such group: {', '.join(unknown)}")
+    folders = [
+        Path(sys.executable).parent,
+        Path(os.environ.get("TREC_EVAL", sys.executable)).parent,
+    ]
+    os.environ["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+    os.environ |= {
+        "HERE": str(HERE),
+        "DATA": str(arguments.data),
+        "REPEATS": str(arguments.repeats + 2),
+    }
+    arguments.folder.mkdir(exist_ok=True)
+
+    print(
+        "| Group | Work | trec-pr | Against | Its time | Speed | Memory |\n|---|---|--:|---|--:|--:|--:|"
+    )
+    for case in CASES:
+        if case.group not in (arguments.groups or groups[:-1]) or not re.search(
+            arguments.only, case.title
+        ):
+            continue
+        commands = f"{case.ours} {case.theirs}"
+        if ("trec_eval " in commands and not shutil.which("trec_eval")) or (
+            "$DATA" in commands and not arguments.data.is_dir()
+        ):
+            print(
+                f"skipped {case.title}: it needs trec_eval or the real collections", file=sys.stderr
+            )
+            continue
+        generator = [sys.executable, HERE / "workloads.py", arguments.folder]
+        subprocess.run([*generator, *GENERATED.findall(commands)], check=True)
+        ours, theirs = measure(case, arguments.folder, arguments.repeats)
+        memory = f"{ours.megabytes / theirs.megabytes:.2f}×" if theirs.megabytes else ""
+        speed = f"{theirs.seconds / ours.seconds:.2f}×"
+        cells = (
+            case.group,
+            case.title,
+            duration(ours.seconds),
+            case.peer,
+            duration(theirs.seconds),
+            speed,
+            memory,
+        )
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
