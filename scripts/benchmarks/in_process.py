@@ -69,5 +69,7 @@ if __name__ == "__main__":
     kind, repeats, qrels_file, run_file, *asked = sys.argv[1:]
     pair = calls(kind, qrels_file, run_file, asked)
     count = SINGLE_CALLS if kind == "one-topic" else 1
-    rounds = [[seconds(call, count) for call in pair] for _ in range(1 + int(repeats))][1:]
+    rounds = [[seconds(call, count) for call in pair]]
+    total = int(repeats) * (5 if max(rounds[0]) * count < 1.5 else 1)
+    rounds += [[seconds(call, count) for call in pair] for _ in range(total - 1)]
     print(*map(median, zip(*rounds, strict=True)))

@@ -50,13 +50,12 @@ def measure(case: Case, folder: Path, repeats: int) -> list[Timing]:
     if case.theirs is None:
         printed = subprocess.check_output(case.ours, shell=True, cwd=folder)
         return [Timing(float(word)) for word in printed.split()]
-    warm_up = [timed(command, folder) for command in (case.ours, case.theirs)]
-    if case.same_output and warm_up[0].digest != warm_up[1].digest:
+    commands = (case.ours, case.theirs)
+    rounds = [[timed(command, folder) for command in commands]]
+    if case.same_output and rounds[0][0].digest != rounds[0][1].digest:
         sys.exit(f"{case.title}: the outputs differ")
-    repeats *= 3 if max(one.seconds for one in warm_up) < QUICK else 1
-    rounds = [
-        [timed(command, folder) for command in (case.ours, case.theirs)] for _ in range(repeats)
-    ]
+    repeats *= 5 if max(one.seconds for one in rounds[0]) < QUICK else 1
+    rounds += [[timed(command, folder) for command in commands] for _ in range(repeats - 1)]
     return [
         Timing(median(one.seconds for one in side), median(one.megabytes for one in side))
         for side in zip(*rounds, strict=True)
@@ -90,13 +89,12 @@ def main() -> None:
     os.environ |= {
         "HERE": str(HERE),
         "DATA": str(arguments.data),
-        "REPEATS": str(arguments.repeats + 2),
+        "REPEATS": str(arguments.repeats),
     }
     arguments.folder.mkdir(exist_ok=True)
 
-    print(
-        "| Group | Work | trec-pr | Against | Its time | Speed | Memory |\n|---|---|--:|---|--:|--:|--:|"
-    )
+    print("| Group | Work | trec-pr | Against | Its time | Speed | Memory |")
+    print("|---|---|--:|---|--:|--:|--:|")
     for case in CASES:
         if case.group not in (arguments.groups or groups[:-1]) or not re.search(
             arguments.only, case.title

@@ -226,7 +226,7 @@ def _scored(
     evaluator: Evaluator, details: bool, run: Any, name: str
 ) -> tuple[Results, Details | None]:
     judge = evaluator.judge
-    judged, notices = judge.judge(run, name)
+    judged, notices = judge.judge(run, name, positive_only=evaluator.positive_only and not details)
     results = evaluator.results(judged, notices)
     if not details:
         return results, None

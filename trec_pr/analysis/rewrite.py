@@ -11,7 +11,7 @@ from trec_pr.core.ranking import Source
 from trec_pr.model.arrays import Array, as_text, join_columns
 from trec_pr.model.entries import Entries
 from trec_pr.model.errors import OutputError, shown
-from trec_pr.model.ids import Ids, TextIds, encode
+from trec_pr.model.ids import Ids, encode
 
 _SPACED = r"[\x00\x09-\x0d ]"
 
@@ -33,7 +33,7 @@ def without_ties(run: Entries) -> Entries:
 
 
 def _slabs(entries: Entries) -> Iterator[tuple[slice, Array, Any]]:
-    topics = Ids(TextIds(entries.topics).array)
+    topics = Ids.of(entries.topics)
     for slab in entries.segments.slabs():
         part = entries.segments.part(slab)
         yield (
@@ -45,7 +45,7 @@ def _slabs(entries: Entries) -> Iterator[tuple[slice, Array, Any]]:
 
 def run_lines(run: Entries) -> Iterator[bytes]:
     """Six columns. The rank column counts the rows of each topic."""
-    for ids, pattern in ((TextIds(run.topics), f"^#|{_SPACED}"), (run.docs, _SPACED)):
+    for ids, pattern in ((Ids.of(run.topics), f"^#|{_SPACED}"), (run.docs, _SPACED)):
         if len(rows := np.flatnonzero(ids.matches(pattern))):
             raise OutputError(
                 f"{run.source}: the id {shown(ids[rows[0]])} cannot stand in a TREC run"

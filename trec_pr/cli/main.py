@@ -40,6 +40,7 @@ def main(argv: Sequence[str]) -> int:
 def run() -> None:
     """The entry point. The process is ours, so it is set up for a short life."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin on our cores
+    bytes(30 << 20)  # once it has freed a large block, glibc reuses memory instead of remapping it
     gc.set_threshold(200_000)  # imports make many objects and no garbage
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that drafts are removed
     status = main(sys.argv[1:])

@@ -34,10 +34,11 @@ def run(arguments: Namespace, console: Console) -> int:
         from trec_pr.analysis.gates import Gate
 
         gate = Gate(evaluator, arguments.require)
+    positive_only = evaluator.positive_only and (not gate or gate.evaluator.positive_only)
     failures: dict[str, list[str]] = {}
 
     def scored(path: Any, name: str) -> Results:
-        judged, notices = evaluator.judge.judge(path, name)
+        judged, notices = evaluator.judge.judge(path, name, positive_only=positive_only)
         if gate and (messages := gate.failures(judged)):
             failures[name] = messages
         return evaluator.results(judged, notices)

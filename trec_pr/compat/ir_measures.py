@@ -57,7 +57,8 @@ class _Evaluator(BaseEvaluator):
         if self.evaluator is None:
             return [], {}
         judge = self.evaluator.judge
-        judged = judge.rank(judge.join(judge.read(run if len(run) else {"": {}})))
+        entries = judge.read(run if len(run) else {"": {}})
+        judged = judge.rank(judge.join(entries, positive_only=self.evaluator.positive_only))
         notify(judged.run.problems.notices())
         # ir-measures gives a missing topic 0 in every measure, NumQ and NumRel included.
         values = {

@@ -56,6 +56,7 @@ class RelevanceEvaluator:
             judged_only=judged_docs_only_flag,
         )
         self._keys = _keys(self._evaluator.measures)
+        self._positive_only = self._evaluator.positive_only
         self._has_noticed = not judged
 
     def evaluate(self, scores: Mapping[str, Mapping[str, float]]) -> dict[str, dict[str, float]]:
@@ -63,7 +64,7 @@ class RelevanceEvaluator:
         if not len(scores):
             return {}
         judge = self._evaluator.judge
-        judged = judge.rank(judge.join(judge.read(scores)))
+        judged = judge.rank(judge.join(judge.read(scores), positive_only=self._positive_only))
         if not self._has_noticed and len(judged.run_topic) < len(judge.qrels.topics):
             self._has_noticed = True  # once is enough: training loops score a topic at a time
             notify(["the run lacks judged topics; they are skipped, as in pytrec_eval"])

@@ -59,7 +59,7 @@ def ranks_of(
                 settled = ids.order(within=keys, descending=ties != "docid-asc")
             place[members[settled]] = places
             at = place[wanted]
-        ranks: Ints = at + 1 - segments.starts[segments.owner_of(wanted)]
+        ranks: Ints = at + 1 - segments.starts[:-1].repeat(segments.of_rows(wanted).lengths)
         return ranks
 
     return np.concatenate(list(thread_map(in_slab, run.segments.slabs())))

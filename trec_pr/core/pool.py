@@ -43,7 +43,7 @@ class Pool(Remembering):
     def at_least(self, level: float) -> Floats:
         def count() -> Floats:
             rows = np.flatnonzero(self.grades >= level)
-            return np.diff(rows.searchsorted(self.topics.starts)).astype(np.float64)
+            return self.topics.of_rows(rows).lengths.astype(np.float64)
 
         return self.remembered(("at least", level), count)
 

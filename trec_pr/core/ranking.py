@@ -105,10 +105,8 @@ class Ranking(Ranked, Remembering):
 
     @property
     def document(self) -> Ints:
-        """Each hit's row in the judgments' documents, which a join of dicts does not give."""
-        documents = self.source.matches.documents
-        assert documents is not None
-        return documents[self.match]
+        """Each hit's row in the judgments' documents, if all of them were joined."""
+        return self.source.matches.documents[self.match]
 
 
 class Source:
@@ -123,11 +121,11 @@ class Source:
         """`run_topic[i]` is the run's number for pool topic `topics[i]`, or -1 if it lacks it."""
         run, matches = self.run, self.matches
         rank = ranks_of(run, matches.rows, matches.grades, self.rules.score_type, ties)
-        slot = np.full(len(run.topics) + 1, -1)
-        slot[run_topic] = np.arange(len(topics))
-        owner = slot[run.segments.owner_of(matches.rows)]
-        order = (owner * (len(run) + 1) + rank).argsort()
-        order = order[np.count_nonzero(owner < 0) :]
-        length = run.segments.lengths[run_topic] * (run_topic >= 0)
-        hits = Segments.of_owners(owner[order], len(topics))
+        present, matched = run_topic >= 0, run.segments.of_rows(matches.rows)
+        hits = Segments(matched.lengths[run_topic] * present)
+        order = hits.rows_from(matched.starts[run_topic])
+        key = hits.owner * (len(run) + 1) + rank[order]
+        if (key[1:] < key[:-1]).any():
+            order = order[key.argsort(kind="stable")]  # quick where little is out of place
+        length = run.segments.lengths[run_topic] * present
         return Ranking(pool, topics, length, hits, rank[order], matches.grades[order], order, self)

@@ -56,6 +56,10 @@ class Evaluator:
     def signature(self) -> str:
         return self._sign()
 
+    @property
+    def positive_only(self) -> bool:
+        return all(measure.positive_only for measure in self.measures)
+
     def with_measures(self, measures: Any) -> "Evaluator":
         """Other measures on the same prepared judgments."""
         other = copy(self)
@@ -92,7 +96,7 @@ class Evaluator:
             yield results
 
     def _evaluate(self, run: Any, name: str | None) -> Results:
-        return self.results(*self.judge.judge(run, name))
+        return self.results(*self.judge.judge(run, name, positive_only=self.positive_only))
 
     def scored(self, judged: Judged) -> Bools:
         """The topics whose measures are computed. The others only add zeros."""

@@ -64,23 +64,23 @@ class Judge:
             return self._all_topics
         return tuple(map(self.qrels.topics.__getitem__, ranking.topics.tolist()))
 
-    def join(self, run: Entries) -> Source:
+    def join(self, run: Entries, *, positive_only: bool = False) -> Source:
         """Duplicates and, if asked, self-hits are settled here."""
         if self.settings.exclude_self_hits and len(rows := self_hits(run)):
             run = run.without(rows)
-        matches = self._matches(run)
+        matches = self._matches(run, positive_only)
         if len(matches.repeats):
             evaluated = matches.topic_number[run.segments.owner_of(matches.repeats)] >= 0
             run = without_duplicates(run, matches, evaluated, self.settings.duplicates)
-            matches = self._matches(run)
+            matches = self._matches(run, positive_only)
         if self.qrels.clashes:
             for number in matches.topic_number.tolist():
                 if number in self.qrels.clashes:
                     raise DuplicateError(self.qrels.clashes[number])
         return Source(run, matches, self.settings.rules)
 
-    def _matches(self, run: Entries) -> Matches:
-        matches = join(run, self.qrels)
+    def _matches(self, run: Entries, positive_only: bool) -> Matches:
+        matches = join(run, self.qrels, positive_only=positive_only)
         if self.topic is not None:
             matches.topic_number[[topic != self.topic for topic in run.topics]] = -1
         return matches
@@ -103,12 +103,14 @@ class Judge:
         """The ranking after -J, for work that is not a measure; measures apply it themselves."""
         return judged.ranking.judged_only if self.settings.judged_only else judged.ranking
 
-    def judge(self, run: Any, name: str | None = None, **how: Any) -> tuple[Judged, list[str]]:
+    def judge(
+        self, run: Any, name: str | None = None, *, positive_only: bool = False, **how: Any
+    ) -> tuple[Judged, list[str]]:
         """Read, join and rank a run. Also gives the notices about it."""
         entries = self.read(run, name, **how)
         if self.settings.run_format == "trec_results":
             mismatch.refuse_swapped(entries, self.qrels)
-        judged = self.rank(self.join(entries))
+        judged = self.rank(self.join(entries, positive_only=positive_only))
         shared = int(np.count_nonzero(judged.present))
         # trec_eval 10.0 prints zeros under -c; a Python caller must have asked for that too.
         scores_nothing = (
@@ -119,11 +121,15 @@ class Judge:
         notices = entries.problems.notices()
         if not shared:
             notices.append(str(mismatch.no_common_topic(entries, self.qrels, self.topic)))
-        elif not len(judged.ranking.source.matches.rows) and len(judged.run):
+        elif len(judged.run) and not self._meets(judged.ranking.source):
             notices.append(mismatch.nothing_judged(judged.run, self.qrels))
         if shared < len(self.qrels.topics):
             notices += self._missing_notices(judged, len(self.qrels.topics) - shared)
         return judged, notices
+
+    def _meets(self, source: Source) -> bool:
+        """Is any document judged? A join of the positive grades alone may have missed it."""
+        return bool(len(source.matches.rows) or len(join(source.run, self.qrels).rows))
 
     def _missing_notices(self, judged: Judged, count: int) -> list[str]:
         notices = [f"{text}; the run lacks that topic" for text in self.qrels.clashes.values()][:1]

@@ -34,6 +34,7 @@ def topic_count(ranking: Ranking) -> Floats:
     "Retrieved documents",
     "NumRet",
     Trec("num_ret"),
+    positive_only=True,
     takes="ranking",
     summary="sum",
     bounds=NOT_NEGATIVE,

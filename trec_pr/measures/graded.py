@@ -57,6 +57,7 @@ def gain_of(pairs: GainMap, gains: GainMap = (), dcg: str = "log2") -> Gain:
     Trec("ndcg_cut", "ranks", defaults=STANDARD_CUTOFFS),
     parameters=DCG_PARAMETERS,
     takes="ranking",
+    positive_only=True,
     source=JARVELIN,
 )
 def ndcg(ranking: Ranking, cutoff: Cutoff, dcg: str, gains: GainMap, pairs: GainMap) -> Floats:
@@ -76,6 +77,7 @@ def ndcg(ranking: Ranking, cutoff: Cutoff, dcg: str, gains: GainMap, pairs: Gain
     Trec("dcg", "pairs"),
     parameters=DCG_PARAMETERS,
     takes="ranking",
+    positive_only=True,
     bounds=NOT_NEGATIVE,
     source=JARVELIN,
 )
@@ -89,6 +91,7 @@ def plain_dcg(ranking: Ranking, cutoff: Cutoff, dcg: str, gains: GainMap, pairs:
     Trec("ideal_dcg", "pairs"),
     parameters={"pairs": PAIRS},
     takes="ranking",
+    positive_only=True,
     bounds=NOT_NEGATIVE,
     source=JARVELIN,
 )
@@ -102,6 +105,7 @@ def ideal_dcg(ranking: Ranking, pairs: GainMap) -> Floats:
     Trec("ndcg_rel", "pairs"),
     parameters={"pairs": PAIRS},
     takes="ranking",
+    positive_only=True,
 )
 def ndcg_at_relevant(ranking: Ranking, pairs: GainMap) -> Floats:
     """The mean of nDCG at the rank of each document with a positive gain. One that was not
@@ -120,6 +124,7 @@ def ndcg_at_relevant(ranking: Ranking, pairs: GainMap) -> Floats:
     Trec("Rndcg", "pairs"),
     parameters={"pairs": PAIRS, "rel": REL},
     takes="ranking",
+    positive_only=True,
 )
 def ndcg_at_boundaries(ranking: Ranking, pairs: GainMap, rel: float) -> Floats:
     """The mean of nDCG at each rank where the ideal ranking's gain drops; 0 if nothing is relevant.
@@ -136,7 +141,13 @@ def ndcg_at_boundaries(ranking: Ranking, pairs: GainMap, rel: float) -> Floats:
     return ratio(total, (points.lengths + with_end) * (ranking.at_least(rel) > 0))
 
 
-@define("Normalised gain", Trec("G", "pairs"), parameters={"pairs": PAIRS}, takes="ranking")
+@define(
+    "Normalised gain",
+    Trec("G", "pairs"),
+    parameters={"pairs": PAIRS},
+    takes="ranking",
+    positive_only=True,
+)
 def normalised_gain(ranking: Ranking, pairs: GainMap) -> Floats:
     """Each document adds gain / log2(2 + the gain lost so far), over the total ideal gain.
 
@@ -161,6 +172,7 @@ def normalised_gain(ranking: Ranking, pairs: GainMap) -> Floats:
         "normalize": flag("divide by the ideal ranking's own overlap", True),
     },
     takes="ranking",
+    positive_only=True,
     source="Clarke, Vtyurina and Smucker, Assessing top-k preferences, TOIS 2021",
 )
 def compatibility(ranking: Ranking, p: float, normalize: bool) -> Floats:

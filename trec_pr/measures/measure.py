@@ -26,6 +26,13 @@ class Measure(NamedTuple):
     def per_topic(self) -> bool:
         return self.definition.per_topic or self.trec_name is None
 
+    @property
+    def positive_only(self) -> bool:
+        """Would it be the same if the judgments held only the grades above zero?"""
+        given = self.arguments
+        sees_more = given.get("rel") == 0 or any(map(given.get, ("judged_only", "gains", "pairs")))
+        return self.definition.positive_only and not sees_more
+
     def with_defaults(self, defaults: Mapping[str, Any]) -> "Measure":
         """With the parameters that options set, such as `rel` from -l, filled in."""
         unset = {key for key in defaults if self.arguments.get(key, False) is None}

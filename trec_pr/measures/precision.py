@@ -119,6 +119,7 @@ def precision_at_multiple(curve: Curve, multiple: float) -> Floats:
     Trec("iprec_at_recall", "levels", "recall", ELEVEN_LEVELS),
     parameters={"recall": MULTIPLE._replace(meaning="the recall level"), "rel": REL},
     takes="ranking",
+    positive_only=True,
     at="recall",
 )
 def interpolated_precision(ranking: Ranking, recall: float, rel: float) -> Floats:
@@ -135,6 +136,7 @@ def interpolated_precision(ranking: Ranking, recall: float, rel: float) -> Float
     Trec("11pt_avg", "list", "levels"),
     parameters={"levels": p.numbers("the recall levels", ELEVEN_LEVELS), "rel": REL},
     takes="ranking",
+    positive_only=True,
 )
 def mean_interpolated_precision(ranking: Ranking, levels: tuple[float, ...], rel: float) -> Floats:
     """The mean of interpolated precision over the recall levels."""

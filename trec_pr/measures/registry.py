@@ -60,6 +60,7 @@ class Definition(NamedTuple):
     bounds: tuple[float, float] = (0.0, 1.0)
     higher_is_better: bool = True
     source: str = ""
+    positive_only: bool = False  # a grade of 0 or less is the same to it as no grade
 
     @property
     def name(self) -> str:
@@ -108,6 +109,7 @@ def define(
         shared = {"rel": REL} if takes in ("curve", "assessors", "subtopics") else {}
         if takes not in ("preferences", "any"):
             shared["judged_only"] = JUDGED_ONLY
+        facts.setdefault("positive_only", takes in ("curve", "any"))
         names = [Name(one) if isinstance(one, str) else one for one in spellings]
         register(
             Definition(

@@ -5,6 +5,7 @@ longer than scoring most runs. The functions here do not.
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,8 +18,6 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Ints: TypeAlias = Array
 Floats: TypeAlias = Array
 Bools: TypeAlias = Array
-
-_NUMPY_NAMES = {"halffloat": "float16", "float": "float32"}
 
 __all__ = ["Array", "Bools", "Floats", "Ints", "kernels"]
 
@@ -36,11 +35,18 @@ def to_arrow(values: Array) -> Any:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
 
+@cache
+def _numpy_type(arrow_type: Any) -> np.dtype[Any]:
+    name = str(arrow_type)
+    return np.dtype({"halffloat": "float16", "float": "float32"}.get(name, name))
+
+
 def to_numpy(array: Any) -> Array:
     """A numeric or Boolean array without nulls, read-only."""
     if array.type == pa.bool_():
-        return to_numpy(cast(array, pa.uint8())).view(bool)
-    dtype = np.dtype(_NUMPY_NAMES.get(name := str(array.type), name))
+        bits = np.frombuffer(array.buffers()[1] or b"", np.uint8)
+        return np.unpackbits(bits, bitorder="little")[array.offset :][: len(array)].view(bool)
+    dtype = _numpy_type(array.type)
     return np.frombuffer(
         array.buffers()[1] or b"", dtype, len(array), array.offset * dtype.itemsize
     )

@@ -1,8 +1,8 @@
 """A run or a set of judgments as columns, with the rows of each topic together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from copy import copy
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,8 @@ from trec_pr.model.arrays import Array, Bools, Floats, Ints
 from trec_pr.model.errors import shown
 from trec_pr.model.ids import Ids
 from trec_pr.model.lazy import lazy
-from trec_pr.model.parallel import thread_map
 from trec_pr.model.problems import Problems
-from trec_pr.model.segments import SLAB_ROWS, Segments
+from trec_pr.model.segments import Segments
 from trec_pr.model.twins import hash_ids
 
 
@@ -29,7 +28,7 @@ class Entries:
     tag = ""
     from_ranks = False  # the values are scores made from ranks
     extras: Mapping[str, Ids] = {}  # further columns by role, such as "rank" and "group"
-    mappings: Sequence[Mapping[str, Any]] | None = None  # the dicts it came from, per topic
+    from_dicts = False  # so no document is repeated
     line_map: LineMap | None = None
     origin: Ints | None = None  # each row's place in the input, once rows have moved
 
@@ -68,7 +67,7 @@ class Entries:
 
     def with_values(self, values: Floats) -> "Entries":
         changed = copy(self)
-        changed.values, changed.mappings = values, None
+        changed.values = values
         return changed
 
     def rearranged(self, segments: Segments, rows: Ints) -> "Entries":
@@ -76,22 +75,16 @@ class Entries:
         moved = self.with_values(self.values[rows])
         moved.__dict__.pop("hashes", None)
         moved.segments = segments
-        moved.docs = _take(self.docs, rows)
-        moved.extras = {role: _take(column, rows) for role, column in self.extras.items()}
+        moved.docs = self.docs.rearranged(rows)
+        moved.extras = {role: column.rearranged(rows) for role, column in self.extras.items()}
         moved.origin = rows if self.origin is None else self.origin[rows]
         return moved
 
     def keep(self, mask: Bools) -> "Entries":
         rows = np.flatnonzero(mask)
-        return self.rearranged(Segments(np.diff(rows.searchsorted(self.segments.starts))), rows)
+        return self.rearranged(self.segments.of_rows(rows), rows)
 
     def without(self, rows: Ints) -> "Entries":
         mask = np.ones(len(self), bool)
         mask[rows] = False
         return self.keep(mask)
-
-
-def _take(ids: Ids, rows: Ints) -> Ids:
-    whole = Ids(ids.array)
-    parts = (rows[start : start + SLAB_ROWS] for start in range(0, len(rows), SLAB_ROWS))
-    return Ids.concatenate(list(thread_map(whole.take, parts)))

@@ -9,7 +9,8 @@ import pyarrow as pa
 from trec_pr.model import arrays
 from trec_pr.model.arrays import Array, Bools, Ints, call, kernels, to_arrow, to_numpy
 from trec_pr.model.lazy import lazy
-from trec_pr.model.segments import Segments
+from trec_pr.model.parallel import thread_map
+from trec_pr.model.segments import SLAB_ROWS, Segments
 
 
 def encode(text: str) -> bytes:
@@ -31,11 +32,15 @@ class Ids:
         return cls(_joined(raw, b"".join(raw)))
 
     @classmethod
-    def concatenate(cls, columns: Sequence["Ids"]) -> "Ids":
-        return Ids(*(chunk for column in columns for chunk in column.pieces()))
+    def of(cls, texts: Sequence[str]) -> "Ids":
+        whole = "".join(texts)
+        if whole.isascii():
+            return cls(_joined(texts, whole.encode()))
+        return cls.of_bytes([encode(text) for text in texts])
 
-    def pieces(self) -> Sequence[Any]:
-        return self.chunks
+    @classmethod
+    def concatenate(cls, columns: Sequence["Ids"]) -> "Ids":
+        return Ids(*(chunk for column in columns for chunk in column.chunks))
 
     @lazy
     def _spans(self) -> Segments:
@@ -52,6 +57,8 @@ class Ids:
         return pa.concat_arrays(self.chunks) if self.chunks else _joined([], b"")
 
     def slice(self, rows: slice) -> "Ids":
+        if len(self.chunks) == 1:
+            return Ids(self.chunks[0][rows])
         if rows.start == rows.stop:
             return Ids()
         first, last = self._spans.owner_of(np.array([rows.start, rows.stop - 1])).tolist()
@@ -63,11 +70,18 @@ class Ids:
     def take(self, rows: Ints) -> "Ids":
         return Ids(call("array_take", self.array, to_arrow(rows)))
 
+    def rearranged(self, rows: Ints) -> "Ids":
+        """`take` for many rows, shared among threads."""
+        parts = (rows[start : start + SLAB_ROWS] for start in range(0, len(rows), SLAB_ROWS))
+        return Ids.concatenate(list(thread_map(Ids(self.array).take, parts)))
+
     def __getitem__(self, row: int) -> str:
-        return self.slice(slice(row, row + 1)).tolist()[0]
+        return decode(self.slice(slice(row, row + 1)).array[0].as_py())
 
     def tolist(self) -> list[str]:
-        return [raw.decode("utf-8", "surrogateescape") for raw in self.array.to_pylist()]
+        # One split of one string is far quicker than decoding each id.
+        texts = decode(arrays.join_columns([self.array, b"\0"]).tobytes()).split("\0")[:-1]
+        return texts if len(texts) == len(self) else list(map(decode, self.array.to_pylist()))
 
     def lengths(self) -> Ints:
         return to_numpy(call("binary_length", self.array))
@@ -92,37 +106,6 @@ class Ids:
         keys.append((names[-1], "descending" if descending else "ascending"))
         batch = pa.RecordBatch.from_arrays(columns, names=names)
         return to_numpy(call("sort_indices", batch, options=kernels.SortOptions(keys))).view("i8")
-
-
-class TextIds(Ids):
-    """Ids that are Python strings already. Only those that are needed become bytes."""
-
-    def __init__(self, texts: list[str]) -> None:
-        self.texts = texts
-
-    def pieces(self) -> Sequence[Any]:
-        return [self.array]
-
-    def __len__(self) -> int:
-        return len(self.texts)
-
-    @lazy
-    def array(self) -> Any:
-        whole = "".join(self.texts)
-        if whole.isascii():
-            return _joined(self.texts, whole.encode())
-        return Ids.of_bytes([encode(text) for text in self.texts]).array
-
-    def slice(self, rows: slice) -> Ids:
-        return TextIds(self.texts[rows])
-
-    def take(self, rows: Ints) -> Ids:
-        if "array" in self.__dict__:
-            return super().take(rows)
-        return TextIds(list(map(self.texts.__getitem__, rows.tolist())))
-
-    def tolist(self) -> list[str]:
-        return self.texts
 
 
 def _joined(parts: Sequence[str | bytes], whole: bytes) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 from trec_pr.model.arrays import Ints, binary_parts
 from trec_pr.model.entries import Entries
-from trec_pr.model.ids import Ids, TextIds
+from trec_pr.model.ids import Ids
 from trec_pr.model.lazy import lazy
 
 
@@ -39,9 +39,15 @@ class Qrels:
         self.topic_number = dict(zip(self.topics, range(len(self.topics)), strict=True))
 
     @lazy
+    def positive(self) -> Entries:
+        """The documents with a grade above zero, often a small share."""
+        positive = self.documents.values > 0
+        return self.documents if positive.all() else self.documents.keep(positive)
+
+    @lazy
     def topic_order(self) -> Ints:
         """Topic numbers in the order of the topics' bytes, which is trec_eval's."""
-        return TextIds(self.topics).order()
+        return Ids.of(self.topics).order()
 
     @lazy
     def topic_place(self) -> Ints:
@@ -56,7 +62,7 @@ class Qrels:
         groups = [lines.extras[role] for role in self.group_places]
         keys = [self.topic_place[lines.segments.owner], *self.group_places.values(), lines.values]
         rows = lines.docs.order(within=keys)
-        topics = TextIds(self.topics).take(self.topic_order)
+        topics = Ids.of(self.topics).take(self.topic_order)
         # Adding zero makes -0 and 0 one grade.
         parts = [lines.segments.lengths[self.topic_order], lines.values[rows] + 0.0]
         for ids in (topics, *(column.take(rows) for column in (lines.docs, *groups))):

@@ -58,6 +58,11 @@ class Segments:
     def keep(self, mask: Bools) -> "Segments":
         return Segments.of_owners(self.owner[mask], len(self))
 
+    def of_rows(self, rows: Ints) -> "Segments":
+        """The same segments with only the given rows, which ascend."""
+        before = rows.searchsorted(self.starts)
+        return Segments(before[1:] - before[:-1])
+
     def select(self, chosen: Ints) -> tuple["Segments", Ints]:
         """The chosen segments, in that order, and the rows that make them up."""
         segments = Segments(self.lengths[chosen])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from trec_pr.model.arrays import Array, as_text, call, join_columns, to_arrow, to_numpy
-from trec_pr.model.ids import Ids, TextIds, encode
+from trec_pr.model.ids import Ids, encode
 from trec_pr.model.parallel import thread_map
 from trec_pr.model.rows import Column, Labels, Rows, valid_text
 from trec_pr.output import escapes
@@ -56,13 +56,13 @@ def _texts(column: Column, form: str, places: int | None) -> Any:
     if isinstance(column, np.ndarray):
         return _numbers(column, places)
     if not isinstance(column, Labels):
-        return TextIds([_cell(value, form, places) for value in column]).array
+        return Ids.of([_cell(value, form, places) for value in column]).array
     names = list(column.names)
     quote = "" if form in _SEPARATORS else '"'
     written = [f"{quote}{name}{quote}" for name in names]
-    for at in np.flatnonzero(~TextIds(names).matches(_PLAIN)).tolist():
+    for at in np.flatnonzero(~Ids.of(names).matches(_PLAIN)).tolist():
         written[at] = _cell(names[at], form, None)
-    return Ids(TextIds(written).array).take(column.codes).array
+    return Ids.of(written).take(column.codes).array
 
 
 def _batch(form: str, places: int | None, rows: Rows) -> bytes:

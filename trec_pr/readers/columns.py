@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from trec_pr.model.arrays import Floats, Ints, call, cast, to_numpy
 from trec_pr.model.errors import shown
-from trec_pr.model.ids import Ids, TextIds, decode
+from trec_pr.model.ids import Ids, decode
 from trec_pr.model.problems import Problem
 from trec_pr.readers.numbers import parse_numbers
 from trec_pr.readers.pieces import Piece, expected_number, mark_problems, runs_of, unusable
@@ -63,7 +63,7 @@ def as_ids(column: Any) -> Ids:
             return Ids(column)
         column = column.to_pylist()
     texts = list(column) if set(map(type, column)) <= {str} else list(map(id_text, column))
-    return Ids(TextIds(texts).array)
+    return Ids.of(texts)
 
 
 def _as_values(column: Any, schema: Schema, lines: Ints | None, found: list[Problem]) -> Floats:
@@ -75,7 +75,7 @@ def _as_values(column: Any, schema: Schema, lines: Ints | None, found: list[Prob
     if all(issubclass(kind, Real | np.bool_) for kind in set(map(type, column))):
         with suppress(OverflowError):
             return np.fromiter(column, np.float64, len(column))
-    cells = TextIds([_number_text(value) for value in column])
+    cells = Ids.of([_number_text(value) for value in column])
     values, marks = parse_numbers(cells, grades=not schema.is_run)
     found += mark_problems(marks, cells, lines)
     return values

@@ -7,7 +7,7 @@ import numpy as np
 from trec_pr.model.arrays import Ints
 from trec_pr.model.entries import Entries
 from trec_pr.model.errors import shown
-from trec_pr.model.ids import Ids, TextIds
+from trec_pr.model.ids import Ids
 from trec_pr.model.parallel import thread_map
 from trec_pr.model.problems import Problem, Problems
 from trec_pr.model.qrels import Assessments, Qrels
@@ -31,7 +31,7 @@ def read_qrels(source: Any, qrels_format: str = "qrels", *, subtopics: bool = Fa
         problems.add(Problem("notice", "real-grades", message, tuple(lines.lines(real[:1]))))
     if qrels_format == "qrels" and not subtopics:
         return _one_grade_each(lines)
-    one_group = Ids(TextIds(["0"] * len(lines)).array) if len(lines.extras) < 2 else Ids()
+    one_group = Ids.of(["0"] * len(lines)) if len(lines.extras) < 2 else Ids()
     lines.extras = {role: lines.extras.get(role, one_group) for role in schema.extras}
     return _by_group(lines, merge_repeats=not preferences)
 
@@ -45,7 +45,7 @@ def _repeats(lines: Entries, apart: Ints | None = None) -> tuple[Ints, Ints]:
         topic = lines.segments.part(slab).owner
         if apart is not None:
             topic = topic * len(lines) + apart[rows]
-        return np.add(find_twins(topic, lines.docs.slice(rows), hashes[rows]), rows.start)
+        return np.add(find_twins(topic, lines.docs.slice(rows).take, hashes[rows]), rows.start)
 
     earlier, later = np.concatenate(list(thread_map(in_slab, lines.segments.slabs())), axis=1)
     order = later.argsort()
@@ -54,11 +54,10 @@ def _repeats(lines: Entries, apart: Ints | None = None) -> tuple[Ints, Ints]:
 
 def _one_grade_each(lines: Entries) -> Qrels:
     groups, lines.extras = lines.extras.get("group"), {}
-    if lines.mappings is not None:
+    if lines.from_dicts:
         return Qrels(lines)
     earlier, later = _repeats(lines)
     if not len(later):
-        lines.docs = Ids(lines.docs.array)
         return Qrels(lines)
     clashes = {}
     same = np.ones(len(later), bool)

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from trec_pr.model.arrays import Array, binary
 from trec_pr.model.entries import Entries
 from trec_pr.model.errors import shown
-from trec_pr.model.ids import TextIds
+from trec_pr.model.ids import Ids
 from trec_pr.model.problems import Problem, Problems
 from trec_pr.model.segments import Segments
 from trec_pr.readers import schemas
@@ -41,27 +42,45 @@ class Table(NamedTuple):
 
 
 def plain_dicts(source: Any, schema: Schema, problems: Problems) -> Entries | None:
-    """`{topic: {document: number}}` with text ids, left in place: its dicts can do the join.
+    """`{topic: {document: number}}` with text ids, gathered without a Python loop.
 
     Anything else, faults included, is for `as_table`.
     """
     if not isinstance(source, dict) or not source:
         return None
+    topics, mappings = list(source), list(source.values())
     try:
-        # Judgments outlive this call, so later changes to the caller's dicts must not reach them.
-        mappings = list(source.values() if schema.is_run else map(dict.copy, source.values()))
-        topics, docs = list(source), list(chain.from_iterable(mappings))
-        for ids in (topics, docs):
-            "".join(ids).encode()
-        values = np.fromiter(chain.from_iterable(map(dict.values, mappings)), float, len(docs))
+        segments = Segments(np.fromiter(map(len, mappings), np.int64, len(mappings)))
+        values, keys = np.empty(segments.size), []
+        for slab in segments.slabs():  # so that the second pass finds the dicts in the cache
+            part = values[segments.rows_in(slab)]
+            part[:] = _dict_values(mappings[slab], len(part))
+            keys.append(_dict_keys(mappings[slab], len(part)))
+        "".join(topics).encode()
     except (TypeError, ValueError, OverflowError):
         return None
     if unusable(values, schema).any() or (len(topics) > 2 and schemas.names_columns(topics[:32])):
         return None
-    segments = Segments(np.fromiter(map(len, mappings), np.int64, len(mappings)))
-    entries = Entries(problems, topics, segments, TextIds(docs), values)
-    entries.mappings = mappings
+    entries = Entries(problems, topics, segments, Ids.concatenate(keys), values)
+    entries.from_dicts = True
     return entries
+
+
+def _dict_values(mappings: list[Any], size: int) -> Array:
+    try:  # grades are nearly always small integers, which bytes() gathers twice as fast
+        return np.frombuffer(bytes(chain.from_iterable(map(dict.values, mappings))), "u1")
+    except (TypeError, ValueError):
+        return np.fromiter(chain.from_iterable(map(dict.values, mappings)), np.float64, size)
+
+
+def _dict_keys(mappings: list[Any], size: int) -> Ids:
+    """One pass checks that all are text, and gathers them."""
+    text = "\0".join(["", *map("\0".join, filter(None, mappings)), ""]).encode()
+    edges = (np.frombuffer(text, np.uint8) == 0).nonzero()[0].repeat(2)[1:]
+    edges[::2] += 1  # so ids and the NULs after them alternate
+    if len(edges) != 2 * size + 1 or (edges[:-1:2] == edges[1::2]).any():
+        raise ValueError("an id is empty or holds a NUL")
+    return Ids(binary(edges, text)).take(np.arange(0, 2 * size, 2))
 
 
 def as_table(source: Any, schema: Schema, problems: Problems) -> Table:
