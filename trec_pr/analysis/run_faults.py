@@ -19,7 +19,7 @@ NEARLY_ALL = 0.95
 def find(run: Entries, rules: Rules, max_depth: int) -> Iterator[Problem]:
     if len(run):
         yield from _tags(run)
-        yield from _order(run)
+        yield from _order(run, rules)
         yield from _ties(run, rules)
     if len(deep := np.flatnonzero(run.segments.lengths > max_depth)):
         message = (
@@ -60,7 +60,7 @@ def _neighbours(run: Entries, key: Floats) -> tuple[Ints | None, Bools]:
     return order, ~run.segments.boundaries()[1:-1]
 
 
-def _order(run: Entries) -> Iterator[Problem]:
+def _order(run: Entries, rules: Rules) -> Iterator[Problem]:
     if run.from_ranks:
         return
     has_ranks = "rank" in run.extras
@@ -70,7 +70,9 @@ def _order(run: Entries) -> Iterator[Problem]:
         yield Problem("advice", "ranks-not-numbers", "the rank column does not hold numbers")
         return
     order, together = _neighbours(run, -ranks)
-    scores, ranks = (column if order is None else column[order] for column in (run.values, ranks))
+    scores = as_compared(run.values, rules.score_type)
+    if order is not None:
+        scores, ranks = scores[order], ranks[order]
     together &= ranks[1:] != ranks[:-1]
     rises = np.flatnonzero(together & (scores[1:] > scores[:-1])) + 1
     falls = np.count_nonzero(together & (scores[1:] < scores[:-1]))

@@ -33,8 +33,12 @@ def main(argv: Sequence[str]) -> int:
         return TrecPrError.exit_status
     except BrokenPipeError:
         return PIPE_CLOSED
-    except KeyboardInterrupt:
-        return INTERRUPTED
+    except KeyboardInterrupt as interrupt:
+        return TERMINATED if interrupt.args else INTERRUPTED
+
+
+def _terminate(number: int, _: object) -> None:
+    raise KeyboardInterrupt(number)  # unwinds as Ctrl-C does, so that drafts are removed
 
 
 def run() -> None:
@@ -42,10 +46,10 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin on our cores
     bytes(30 << 20)  # once it has freed a large block, glibc reuses memory instead of remapping it
     gc.set_threshold(200_000)  # imports make many objects and no garbage
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that drafts are removed
+    signal.signal(signal.SIGTERM, _terminate)
     status = main(sys.argv[1:])
     if sys.stderr:
         sys.stderr.flush()
-    if status in (PIPE_CLOSED, INTERRUPTED) or "trec_pr.cli.user_code" not in sys.modules:
+    if status >= INTERRUPTED or "trec_pr.cli.user_code" not in sys.modules:
         os._exit(status)  # all is written, and unloading NumPy and Arrow would take 30 ms
-    sys.exit(status)
+    sys.exit(status)  # the user's own code may have files to flush

@@ -28,7 +28,7 @@ def join(run: Entries, qrels: Qrels | None, *, positive_only: bool = False) -> M
     """Without judgments, this only finds the repeats. Most measures need `positive_only`."""
     known = qrels.topic_number if qrels else {}
     topic_number = np.fromiter(map(known.get, run.topics, repeat(-1)), np.int64, len(run.topics))
-    judged = qrels and (qrels.positive if positive_only else qrels.documents)
+    judged = None if qrels is None else qrels.positive if positive_only else qrels.documents
     if judged is not None:
         judged_ids, judged_hashes = Ids(judged.docs.array), judged.hashes  # once, not per thread
 

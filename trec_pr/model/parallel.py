@@ -37,8 +37,11 @@ def thread_map(
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(threads, initializer=thread_budget.set, initargs=(1,)) as pool:
+    pool = ThreadPoolExecutor(threads, initializer=thread_budget.set, initargs=(1,))
+    try:
         yield from executor_map(pool, function, chain(first, remaining), 2 * threads)
+    finally:
+        pool.shutdown(wait=False)  # Ctrl-C must not wait for a thread that is reading a pipe
 
 
 def executor_map(

@@ -13,7 +13,7 @@ from trec_pr.model.errors import shown
 from trec_pr.model.ids import Ids, decode
 from trec_pr.model.problems import Problem
 from trec_pr.readers.numbers import parse_numbers
-from trec_pr.readers.pieces import Piece, expected_number, mark_problems, runs_of, unusable
+from trec_pr.readers.pieces import Piece, Stretches, expected_number, mark_problems, unusable
 from trec_pr.readers.schemas import Schema
 
 EXACT_INTEGERS = 2**53
@@ -112,23 +112,20 @@ def piece_of(
     raw["value"] = column(roles.get("value", roles.get("rank", 0)))
     topics, docs = as_ids(raw["topic"]), as_ids(raw["document"])
     if stretches is None:
-        topics, lengths = runs_of(topics)
+        short = Stretches.of(topics)
     else:
-        lengths = np.array(stretches, np.int64)
+        short = Stretches(*topics.distinct(), np.array(stretches, np.int64))
     values = _as_values(raw["value"], schema, lines, found)
     extras = {role: as_ids(column(roles[role])) for role in schema.extras if role in roles}
     tag = as_ids(column(roles["tag"])[-1:]).tolist() if "tag" in roles else []
-    piece = Piece(topics, lengths, docs, values, extras, lines, "".join(tag))
+    piece = Piece(short, docs, values, extras, lines, "".join(tag))
 
-    no_topic, no_doc, no_value = (
-        topics.lengths() == 0,
-        docs.lengths() == 0,
-        unusable(values, schema),
-    )
+    no_topic, no_doc = short.names.lengths() == 0, docs.lengths() == 0
+    no_value = unusable(values, schema)
     if not (no_topic.any() or no_doc.any() or no_value.any()):
         return piece
-    owner = np.arange(len(lengths)).repeat(lengths)
-    no_id = no_topic[owner] | no_doc
+    owner = np.arange(len(short.lengths)).repeat(short.lengths)
+    no_id = no_topic[short.codes[owner]] | no_doc
     for mask, code in ((no_id, "empty-id"), (no_value & ~no_id, "not-a-number")):
         if len(rows := np.flatnonzero(mask)):
             row = int(rows[0])
@@ -142,7 +139,7 @@ def piece_of(
             found.append(problem if lines is None else problem.on(lines[rows]))
     kept = np.flatnonzero(~(no_id | no_value))
     return Piece(
-        *runs_of(topics.take(owner[kept])),
+        Stretches.of(short.names.take(short.codes[owner[kept]])),
         docs.take(kept),
         values[kept],
         {role: ids.take(kept) for role, ids in extras.items()},

@@ -66,6 +66,10 @@ def _roles(fields: list[str], schema: Schema) -> list[str] | None:
     return list(roles) if roles and looks_numeric(fields[roles.index("value")]) else None
 
 
+def _is_data(line: bytes, schema: Schema) -> bool:
+    return any(_roles(_split(line, delimiter), schema) for delimiter in DELIMITERS)
+
+
 def _from_header(sample: Sample, schema: Schema, problems: Problems) -> Layout | None:
     for at, (number, line) in enumerate(sample):
         below = [text for _, text in sample[at + 1 :]]
@@ -76,8 +80,9 @@ def _from_header(sample: Sample, schema: Schema, problems: Problems) -> Layout |
                 continue
             if delimiter == "\t" and any(text.count(b"\t") < len(names) - 1 for text in below):
                 continue
-            if at and not numbered and not _names_values(names):
-                continue  # prose that happens to mention topics and documents
+            data_follows = any(_is_data(text, schema) for text in below[:1])
+            if not (numbered or _names_values(names) or data_follows or not below):
+                continue  # a title that happens to mention topics and documents
             layout = _titled(names, numbered, delimiter, sample[at:], schema, problems)
             if at or (delimiter in (BLANKS, "\t") and len(names) > 3):
                 what = "a title and the header" if at else "the header"
@@ -87,7 +92,7 @@ def _from_header(sample: Sample, schema: Schema, problems: Problems) -> Layout |
             else:
                 problems.foreign("header", "a header")
             return layout
-        if any(_roles(_split(line, delimiter), schema) for delimiter in DELIMITERS):
+        if _is_data(line, schema):
             return None
     return None
 

@@ -141,6 +141,8 @@ def records(rows: list[Any], schema: Schema, problems: Problems) -> Table:
         getter = attrgetter
     elif isinstance(first, tuple | list) and len(first) == 3:
         names = [0, 1, 2]
+        if not all(isinstance(row, tuple | list) and len(row) == 3 for row in rows):
+            raise problems.fatal(f"not every record is (topic, document, {schema.value})")
     else:
         raise problems.fatal(f"found the item {shown(repr(first))}; expected {FORMS}")
 

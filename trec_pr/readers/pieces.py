@@ -16,22 +16,30 @@ from trec_pr.readers.numbers import Marks
 from trec_pr.readers.schemas import Schema
 
 
-class Piece(NamedTuple):
-    """Consecutive rows. Topic `topics[i]` has the next `lengths[i]` of them."""
+class Stretches(NamedTuple):
+    """A column of topics, in short: topic `names[codes[i]]` has the next `lengths[i]` rows."""
 
-    topics: Ids
+    names: Ids
+    codes: Ints
     lengths: Ints
+
+    @classmethod
+    def of(cls, topics: Ids) -> "Stretches":
+        encoded = call("run_end_encode", topics.array)
+        lengths = to_numpy(encoded.run_ends).copy()
+        lengths[1:] -= to_numpy(encoded.run_ends)[:-1]
+        return cls(*Ids(encoded.values).distinct(), lengths)
+
+
+class Piece(NamedTuple):
+    """Consecutive rows."""
+
+    topics: Stretches
     docs: Ids
     values: Floats
     extras: Mapping[str, Ids] = {}
     lines: Ints | None = None
     tag: str = ""
-
-
-def runs_of(topics: Ids) -> tuple[Ids, Ints]:
-    """A column of topics as the stretches in which it does not change."""
-    encoded = call("run_end_encode", topics.array)
-    return Ids(encoded.values), np.diff(to_numpy(encoded.run_ends), prepend=0)
 
 
 def unusable(values: Floats, schema: Schema) -> Bools:
@@ -100,13 +108,12 @@ def assemble(pieces: Iterable[Piece], schema: Schema, problems: Problems) -> Ent
     parts: list[Piece] = []
     gap_rows, gaps = [], []
     for piece in pieces:
-        if piece.lines is not None:
-            gap = piece.lines - np.arange(values.size, values.size + len(piece.lines))
-            changes = np.flatnonzero(np.diff(gap, prepend=-1))
+        if piece.lines is not None and len(piece.lines):
+            changes = np.flatnonzero(np.append(True, piece.lines[1:] - piece.lines[:-1] > 1))
             gap_rows.append(changes + values.size)
-            gaps.append(gap[changes])
+            gaps.append(piece.lines[changes] - gap_rows[-1])
         values.extend(piece.values)
-        if len(piece.lengths):
+        if len(piece.topics.lengths):
             parts.append(piece._replace(values=np.empty(0), lines=None))
     _settle_marks(problems)
     if not parts:
@@ -114,9 +121,18 @@ def assemble(pieces: Iterable[Piece], schema: Schema, problems: Problems) -> Ent
             return Entries(problems, [], Segments(np.zeros(0, np.int64)), Ids(), np.zeros(0))
         raise problems.fatal(f"it is empty; expected {'a ' * schema.is_run}{schema.noun}")
 
-    topics, codes = Ids.concatenate([part.topics for part in parts]).distinct()
-    lengths = np.concatenate([part.lengths for part in parts])
-    segments = Segments(np.bincount(codes, lengths).astype(np.int64))
+    topics, numbers = Ids.concatenate([part.topics.names for part in parts]).distinct()
+    own_numbers = np.split(
+        numbers, np.cumsum([len(part.topics.names) for part in parts[:-1]], dtype=int)
+    )
+    codes = np.concatenate(
+        [own[part.topics.codes] for own, part in zip(own_numbers, parts, strict=True)]
+    )
+    lengths = np.concatenate([part.topics.lengths for part in parts])
+    grouped = (codes[1:] >= codes[:-1]).all()
+    if not grouped:
+        codes = codes.repeat(lengths)
+    segments = Segments(np.bincount(codes, lengths if grouped else None).astype(np.int64))
     docs = Ids.concatenate([part.docs for part in parts])
     entries = Entries(problems, topics.tolist(), segments, docs, values.room[: values.size])
     entries.tag = parts[-1].tag
@@ -125,11 +141,13 @@ def assemble(pieces: Iterable[Piece], schema: Schema, problems: Problems) -> Ent
     }
     if gaps:
         entries.line_map = LineMap(np.concatenate(gap_rows), np.concatenate(gaps))
-    if (codes[1:] >= codes[:-1]).all():
+    if grouped:
         return entries
     problems.add(Problem("advice", "interleaved", "the lines of a topic are not together"))
-    del parts
-    return entries.rearranged(segments, _stable_order(codes.repeat(lengths)))
+    order = _stable_order(codes)
+    del parts, codes, lengths, docs  # the copy that follows is the peak of memory
+    entries.docs = Ids(entries.docs.array)
+    return entries.rearranged(segments, order)
 
 
 def _stable_order(codes: Ints) -> Ints:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from trec_pr.model.errors import shown
 from trec_pr.model.ids import decode
 from trec_pr.model.parallel import thread_map
 from trec_pr.model.problems import Problem, Problems
-from trec_pr.readers import objects, schemas
+from trec_pr.readers import schemas
 from trec_pr.readers.columns import piece_of
 from trec_pr.readers.fields import count_lines
 from trec_pr.readers.objects import Table
@@ -27,17 +27,26 @@ _ARROW_TYPES = {str: pa.large_string(), int: pa.int64(), float: pa.float64()}
 _MOST_BRACKETS = 100  # on a line given to Arrow, which has no limit on nesting of its own
 
 
-class _Object(list[tuple[str, Any]]):
-    """A JSON object that keeps repeated keys, which a dict would silently drop."""
+class _Object(Mapping[str, Any]):
+    """A JSON object with a repeated key, which a dict would silently drop."""
 
-    def keys(self) -> list[str]:
-        return [key for key, _ in self]
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        self.pairs = pairs
 
-    def values(self) -> list[Any]:
-        return [value for _, value in self]
+    def __len__(self) -> int:
+        return len(self.pairs)
 
-    def items(self) -> "_Object":
-        return self
+    def __iter__(self) -> Iterator[str]:
+        return (key for key, _ in self.pairs)
+
+    def __getitem__(self, key: str) -> Any:
+        return dict(self.pairs)[key]
+
+    def items(self) -> Any:
+        return self.pairs
+
+    def values(self) -> Any:
+        return [value for _, value in self.pairs]
 
 
 def first_record(head: bytes) -> dict[str, Any] | None:
@@ -53,11 +62,16 @@ def first_record(head: bytes) -> dict[str, Any] | None:
     return record if flat else None
 
 
-def read_json(content: bytes, schema: Schema, problems: Problems) -> Table:
+def _object(pairs: list[tuple[str, Any]]) -> Any:
+    plain = dict(pairs)
+    return plain if len(plain) == len(pairs) else _Object(pairs)
+
+
+def read_json(content: bytes, problems: Problems) -> Any:
+    """The Python objects, which are then read like any others."""
     text = decode(content.removeprefix(BYTE_ORDER_MARK))
-    is_list = text.lstrip().startswith("[")
     try:
-        top = json.loads(text, object_pairs_hook=None if is_list else _Object)
+        return json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         found = shown(text[error.pos : error.pos + 20])
         raise problems.fatal(f"broken JSON at {found}: {error.msg}", error.lineno) from None
@@ -65,9 +79,6 @@ def read_json(content: bytes, schema: Schema, problems: Problems) -> Table:
         raise problems.fatal(TOO_DEEP) from None
     except ValueError as error:
         raise problems.fatal(f"broken JSON: {error}") from None
-    if is_list:
-        return objects.records(top, schema, problems)
-    return objects.nested(top.keys(), top.values(), schema, problems)
 
 
 def read_parquet(content: bytes, schema: Schema, problems: Problems) -> Table:

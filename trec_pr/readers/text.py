@@ -17,7 +17,7 @@ from trec_pr.readers import schemas
 from trec_pr.readers.fields import Fields, count_lines, split_as_csv, split_at_blanks
 from trec_pr.readers.layout import BLANKS, Layout, find_layout
 from trec_pr.readers.numbers import parse_numbers
-from trec_pr.readers.pieces import Piece, expected_number, mark_problems, runs_of, unusable
+from trec_pr.readers.pieces import Piece, Stretches, expected_number, mark_problems, unusable
 from trec_pr.readers.schemas import Schema
 from trec_pr.readers.streams import LongLineError, line_blocks, plain_lines
 
@@ -215,8 +215,8 @@ class _Rows:
         }
         tag = fields.keep(np.array([-1])).column(columns["tag"])[0] if "tag" in columns else ""
         docs = fields.column(columns["document"])
-        topics, lengths = runs_of(fields.column(columns["topic"]))
-        return Piece(topics, lengths, docs, values, extras, fields.line, tag)
+        topics = Stretches.of(fields.column(columns["topic"]))
+        return Piece(topics, docs, values, extras, fields.line, tag)
 
     def _drop_bad_values(self, bad: Bools, cells: Ids) -> None:
         header = bad.copy()

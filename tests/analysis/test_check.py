@@ -1,0 +1,145 @@
+import pytest
+from support import (
+    BASELINE,
+    COVID,
+    QRELS,
+    ROBUST,
+    TUNED,
+    cli,
+    load,
+    qrels_text,
+    random_case,
+    run_text,
+)
+
+import trec_pr
+
+MESSY = """# a run with everything wrong
+1 Q0 a 1 3.0 one
+1 Q0 b 2 3.0 one
+1 Q0 c 3 nan one
+1 Q0 d 4
+
+1 Q0 a 5 1.0 one
+1 Q0 e 6 4,5 two
+1 Q0 f 7 x two
+9 Q0 a 1 1.00000002 two
+9 Q0 b 2 1.00000001 two
+"""
+
+
+def problems(*arguments):
+    ended = cli("check", "--format", "json", *arguments)
+    return ended.status, {
+        row["code"]: (row["severity"], row["count"], row["lines"]) for row in ended.json["rows"]
+    }
+
+
+def test_one_pass_finds_everything(write):
+    assert problems(
+        write(MESSY), "--max-depth", "2", "--qrels", write("1 0 a 1\n1 0 b 0\n2 0 a 1\n")
+    ) == (
+        3,
+        {
+            "not-a-number": ("error", 2, [4, 9]),
+            "fields": ("error", 1, [5]),
+            "duplicates": ("error", 1, [7]),
+            "too-deep": ("error", 1, [8]),
+            "comments": ("advice", 1, [1]),
+            "decimal-comma": ("advice", 1, []),
+            "several-tags": ("advice", 3, [8, 10, 11]),
+            "ranks-contradict-scores": ("advice", 1, [8]),
+            "ties": ("advice", 4, [2, 3, 10, 11]),
+            "float32-ties": ("advice", 2, [10, 11]),
+            "missing-topics": ("advice", 1, []),
+            "extra-topics": ("advice", 1, []),
+        },
+    )
+
+
+def test_exit_statuses(write):
+    assert problems(TUNED, "--qrels", QRELS) == (0, {})
+    assert problems(BASELINE)[0] == 0
+    assert problems(write("1 Q0 a 1 x r\n"), "--qrels", QRELS) == (
+        3,
+        {"not-a-number": ("error", 1, [1])},
+    )
+    assert problems(write("1 Q0 a 1 1 r\n1 Q0 b 2 2 r\n1 Q0 c 3 3 r\n")) == (
+        3,
+        {"reversed": ("error", 2, [2, 3])},
+    )
+    assert "no-common-topic" in problems(write("1 Q0 a 1 1 r\n"), "--qrels", QRELS)[1]
+    cli("check", "absent").refused(2)
+
+
+def costs(report, code):
+    return {
+        cost.measure: [f"{cost.low:.4f}", f"{cost.high:.4f}"]
+        for cost in report.costs
+        if cost.code == code
+    }
+
+
+def test_the_cost_of_real_ties(data, trec_eval, write):
+    files = data / ROBUST, data / "robust03/input.rutcor03100.gz"
+    qrels, run = load(*files)
+    expected = {"nDCG@10": [], "AP": []}
+    for sign in (-1, 1):
+        orders = {
+            t: sorted(run[t], key=lambda d, t=t: (run[t][d], sign * qrels[t].get(d, 0)))
+            for t in run
+        }
+        untied = write(run_text({t: {doc: at for at, doc in enumerate(orders[t])} for t in run}))
+        values = trec_eval("-m", "map", "-m", "ndcg_cut.10", files[0], untied).values
+        expected["AP"].append(values["map", "all"])
+        expected["nDCG@10"].append(values["ndcg_cut_10", "all"])
+    assert costs(trec_pr.check_run(files[1], files[0]), "ties") == expected
+    assert (
+        " to ".join(expected["AP"])
+        in cli("check", files[1], "--qrels", files[0], "--format", "table").text
+    )
+
+
+def test_real_float32_ties(data, trec_eval):
+    files = data / COVID, data / "covid-r1/BERT"
+    double = [
+        line.split()[-1]
+        for line in (data / "recorded-10/covid-r1.out").read_text().splitlines()
+        if line.split()[:2] == ["map", "all"]
+    ]
+    expected = sorted([trec_eval("-c", *files).values["map", "all"], *double])
+    assert costs(trec_pr.check_run(files[1], files[0]), "float32-ties")["AP"] == expected
+
+
+def test_the_cost_of_missing_topics(trec_eval):
+    expected = [trec_eval(*option, QRELS, BASELINE).values["map", "all"] for option in (["-c"], [])]
+    assert costs(trec_pr.check_run(BASELINE, QRELS), "missing-topics")["AP"] == expected
+
+
+@pytest.mark.parametrize("options", [[], ["--ties", "input"], ["--rules", "10"], ["-T", "ranks"]])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fixed_run_scores_the_same_in_trec_eval(seed, options, write, tmp_path, trec_eval):
+    qrels, run = random_case(seed)
+    qrels, fixed = write(qrels_text(qrels)), tmp_path / "fixed"
+    odd = write(
+        "\ufeff"
+        + run_text(run, shuffled=True).replace(" ", ";").replace(".", ",").replace("\n", "\r")
+    )
+    cli("check", odd, "--fix", fixed, *options)
+    asked = ["-q", "-mrunid", "-mmap", "-mndcg", "-mrelstring.99", qrels]
+    assert trec_eval(*asked, fixed).text == cli(*options, *asked, odd).text != ""
+    assert not {"ranks-contradict-scores", "interleaved", "separator"} & problems(fixed)[1].keys()
+
+
+def test_fixing_says_what_it_drops_and_spares_its_input(write, tmp_path):
+    messy = write(MESSY)
+    ended = cli("check", messy, "--fix", tmp_path / "fixed")
+    assert ended.status == 3 and "leaves out 2 lines (not-a-number)" in ended.stderr
+    assert (tmp_path / "fixed").read_text().splitlines()[:3] == [
+        "1 Q0 e 1 4.5 two",
+        "1 Q0 b 2 3 two",
+        "1 Q0 a 3 3 two",
+    ]
+    cli("check", messy, "--fix", messy).refused(1, "input")
+    cli("check", write('{"1": {"a b": 1.5}}'), "--fix", tmp_path / "no").refused(2, "'a b'")
+    assert not (tmp_path / "no").exists()

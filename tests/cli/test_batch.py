@@ -1,0 +1,81 @@
+import os
+import shutil
+
+import pytest
+from support import BASELINE, FIXTURES, QRELS, RERANKED, TUNED, cli
+
+RUNS = [BASELINE, RERANKED, TUNED]
+
+
+def test_each_line_starts_with_its_run(trec_eval, write):
+    def expected(*runs):
+        return "".join(
+            f"{run}\t{line}\n"
+            for run in runs
+            for line in trec_eval("-q", QRELS, run).text.splitlines()
+        )
+
+    assert cli("-q", "-H", QRELS, TUNED).text == expected(TUNED)
+    listing = write("\ufeff" + "\r\n\r\n".join(RUNS[1:]))
+    for given in (
+        RUNS,
+        [FIXTURES / "runs"],
+        [BASELINE, "--runs-from", listing],
+        [*RUNS, "--jobs", 1],
+        [*RUNS, "--jobs", 7],
+    ):
+        assert cli("-q", QRELS, *given).text == expected(*RUNS)
+
+
+def test_a_directory_may_hold_the_judgments_and_hidden_files(tmp_path):
+    qrels, run = shutil.copy(QRELS, tmp_path), shutil.copy(TUNED, tmp_path)
+    (tmp_path / ".DS_Store").write_bytes(b"\0")
+    ended = cli("-mmap", qrels, tmp_path)
+    assert (ended.status, ended.stderr, ended.text.split("\t")[0]) == (0, "", run)
+
+
+@pytest.mark.parametrize("command", [[], ["curve"], ["cutoff"]])
+def test_a_bad_run_does_not_stop_the_others(command, write):
+    ended = cli(
+        *command,
+        "--format",
+        "json",
+        QRELS,
+        write("nonsense\n", "bad.run"),
+        TUNED,
+        "absent",
+        RERANKED,
+    )
+    assert ended.status == 2 and ended.stderr.count("\n") == 2 and "bad.run, line 1" in ended.stderr
+    assert list(dict.fromkeys(row["run"] for row in ended.json["rows"])) == [TUNED, RERANKED]
+
+
+def test_output_appears_whole_or_not_at_all(tmp_path, monkeypatch):
+    output = tmp_path / "scores"
+    assert cli(QRELS, TUNED, "--output", output).stdout == b""
+    before = output.read_bytes()
+    assert before == cli(QRELS, TUNED).stdout
+    assert cli(QRELS, "absent", "gone", "--output", output).status == 2
+
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    cli(QRELS, RERANKED, "--output", output).refused(2, "No space left")
+    assert os.listdir(tmp_path) == ["scores"] and output.read_bytes() == before
+
+
+def test_inputs_are_never_overwritten(tmp_path):
+    run = shutil.copy(TUNED, tmp_path / "run.png")
+    os.link(run, tmp_path / "alias")
+    for arguments in (
+        [QRELS, run, "--output", tmp_path / "alias"],
+        [QRELS, tmp_path, "--output", run],
+        ["curve", QRELS, run, "--plot", run],
+        ["compare", QRELS, run, TUNED, "--output", run],
+        ["verify", QRELS, TUNED, "--scores", run, "--output", run],
+    ):
+        cli(*arguments).refused(1, "is an input")
+    cli(
+        "curve", QRELS, TUNED, "--plot", tmp_path / "a.png", "--output", tmp_path / "a.png"
+    ).refused(1, "both")
