@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from trec_pr.cli.console import Console
-from trec_pr.cli.parsers import COMMANDS, parse
+from trec_pr.cli.parser import parse
+from trec_pr.cli.usage import COMMANDS, PARSERS
 from trec_pr.model.errors import TrecPrError
 
 INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143
@@ -19,7 +20,7 @@ def main(argv: Sequence[str]) -> int:
     console = Console()
     try:
         with console.in_charge():
-            arguments = parse(command, argv[command != "score" :], console)
+            arguments = parse(PARSERS[command](), argv[command != "score" :], console)
             if arguments is None:
                 return 0
             console.quiet = arguments.quiet

@@ -58,10 +58,8 @@ def paper_table(comparison: Comparison, places: int, *, bold: bool = True) -> Gr
     if comparison.method.all_pairs:
         columns.insert(0, Cells("#", [str(at + 1) for at in range(len(comparison.runs))], True))
         key = "Raised numbers name the runs that a run is significantly better than"
-    caption = (
-        f"{'The best value is bold. ' * bold}{key} ({_method(comparison)}). {comparison.signature}"
-    )
-    return Grid(columns, caption)
+    key = f"{'The best value is bold. ' * bold}{key}"
+    return Grid(columns, f"{key}\n({_method(comparison)}).\n{comparison.signature}")
 
 
 def differences_table(comparison: Comparison, places: int) -> Grid:

@@ -91,16 +91,16 @@ class _Style(NamedTuple):
     escape: Callable[[str], str]
     bold: str
     mark: str
-    start: str
-    between: str
-    end: str
+    start: str = ""
+    between: str = "  "
+    end: str = ""
 
 
 _STYLES = {
-    "table": _Style(escapes.terminal, "{}", " {}", "", "  ", ""),
+    "table": _Style(escapes.terminal, "{}", " {}"),
     "markdown": _Style(escapes.markdown, "**{}**", "<sup>{}</sup>", "| ", " | ", " |"),
     "latex": _Style(escapes.latex, r"\textbf{{{}}}", "$^{{{}}}$", "", " & ", r" \\"),
-    "html": _Style(escapes.page, "<b>{}</b>", "<sup>{}</sup>", "", "", ""),
+    "html": _Style(escapes.page, "<b>{}</b>", "<sup>{}</sup>"),
 }
 _LATEX_MARKS = {"▲": r"\uparrow", "▼": r"\downarrow"}
 
@@ -119,6 +119,11 @@ def _styled(column: Cells, form: str) -> list[str]:
     return [style.escape(column.title), *texts]
 
 
+def _flush_right(column: Cells) -> bool:
+    """Where some numbers carry marks, their left ends are what lines up."""
+    return column.numeric and not column.marks
+
+
 def _aligned(texts: list[str], right: bool) -> list[str]:
     distinct = set(texts)
     measure: Callable[[str], int] = len
@@ -134,7 +139,7 @@ def grid_lines(grid: Grid, form: str) -> Iterator[str]:
     if not grid.columns:
         return
     style = _STYLES[form]
-    columns = [_aligned(_styled(column, form), column.numeric) for column in grid.columns]
+    columns = [_aligned(_styled(column, form), _flush_right(column)) for column in grid.columns]
     rows = (
         f"{style.start}{style.between.join(row)}{style.end}".rstrip()
         for row in zip(*columns, strict=True)
@@ -142,13 +147,14 @@ def grid_lines(grid: Grid, form: str) -> Iterator[str]:
     widths = [len(texts[0]) for texts in columns]
     if form == "latex":
         caption = (
-            escapes.latex(grid.caption)
+            escapes.latex(" ".join(grid.caption.splitlines()))
             .replace(escapes.latex("▲"), r"$\uparrow$")
             .replace(escapes.latex("▼"), r"$\downarrow$")
         )
-        alignment = "".join("lr"[column.numeric] for column in grid.columns)
+        alignment = "".join("lr"[_flush_right(column)] for column in grid.columns)
         yield from (r"% Needs \usepackage{booktabs}", r"\begin{table}", r"\centering")
-        yield from (rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{alignment}}}", r"\toprule")
+        yield from (rf"\caption{{{caption}}}", r"\smallskip")
+        yield from (rf"\begin{{tabular}}{{{alignment}}}", r"\toprule")
         yield from (next(rows), r"\midrule")
         yield from rows
         yield from (r"\bottomrule", r"\end{tabular}", r"\end{table}")
@@ -157,13 +163,13 @@ def grid_lines(grid: Grid, form: str) -> Iterator[str]:
     rules = ["-" * width for width in widths]
     if form == "markdown":
         rules = [
-            rule[1:] + ":" if column.numeric else rule
+            rule[1:] + ":" if _flush_right(column) else rule
             for rule, column in zip(rules, grid.columns, strict=True)
         ]
     yield style.start + style.between.join(rules) + style.end
     yield from rows
     if grid.caption:
-        yield from ("", style.escape(grid.caption))
+        yield from ("", *map(style.escape, grid.caption.splitlines()))
 
 
 def encoded(lines: Iterable[str]) -> Iterator[bytes]:
@@ -177,7 +183,7 @@ def html_table(grid: Grid) -> str:
     rows = []
     for at, texts in enumerate(zip(*columns, strict=True)):
         tag = "td" if at else "th"
-        classes = (' class="number"' * column.numeric for column in grid.columns)
+        classes = (' class="number"' * _flush_right(column) for column in grid.columns)
         rows.append(
             "".join(
                 f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(classes, texts, strict=True)

@@ -72,7 +72,7 @@ def page_lines(comparison: Comparison, places: int) -> Iterator[str]:
     names, table = without_shared_folder(comparison.runs), paper_table(comparison, places)
     yield _HEAD
     yield f"<section>{html_table(table)}</section>"
-    yield f"<p>{escapes.page(table.caption)}</p>"
+    yield f"<p>{'<br>'.join(map(escapes.page, table.caption.splitlines()))}</p>"
     yield "<h2>Differences</h2>"
     yield f"<section>{html_table(differences_table(comparison, places))}</section>"
     if curves := [one.curves for one in comparison.details if one.curves]:

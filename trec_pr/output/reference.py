@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from textwrap import fill
 from typing import Any
 
-from trec_pr.measures.catalogue import FAMILIES, NICKNAMES
+from trec_pr.measures.catalogue import FAMILIES
 from trec_pr.measures.parameters import JUDGED_ONLY, REL, REQUIRED
 from trec_pr.measures.registry import DEFINITIONS, Definition
 from trec_pr.model.rows import Rows, from_records
 
-WIDTH = 100
+WIDTH = 90
 _SUMMARIES = {"sum": "Summed over topics.", "geometric": "Summary only."}
 _JUDGMENTS = {
     "subtopics": "Needs subtopic judgments.",
@@ -48,7 +48,7 @@ def _default(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def _facts(definition: Definition) -> Iterator[tuple[str, str]]:
+def facts(definition: Definition) -> Iterator[tuple[str, str]]:
     names, trec = _spellings(definition)
     if names:
         yield "Names", ", ".join(names)
@@ -68,7 +68,7 @@ def _facts(definition: Definition) -> Iterator[tuple[str, str]]:
         yield "Source", definition.source
 
 
-def _paragraphs(definition: Definition) -> list[str]:
+def paragraphs(definition: Definition) -> list[str]:
     notes = [_SUMMARIES.get(definition.summary), _JUDGMENTS.get(definition.takes)]
     notes.append(None if definition.higher_is_better else "Lower is better.")
     parts = [*definition.description.split("\n\n"), " ".join(filter(None, notes))]
@@ -78,8 +78,8 @@ def _paragraphs(definition: Definition) -> list[str]:
 def described(definitions: Sequence[Definition]) -> Iterator[str]:
     for definition in definitions:
         yield f"{definition.name}: {definition.title}"
-        for text in (*_paragraphs(definition), *map(": ".join, _facts(definition))):
-            yield fill(text, WIDTH - 10, initial_indent="  ", subsequent_indent="    ")
+        for text in (*paragraphs(definition), *map(": ".join, facts(definition))):
+            yield fill(text, WIDTH, initial_indent="  ", subsequent_indent="    ")
         yield ""
 
 
@@ -91,27 +91,9 @@ def listing(definitions: Sequence[Definition], *, in_full: bool) -> Rows:
             "names": " ".join(name for names in _spellings(one) for name in names),
             "family": one.family,
             "higher_is_better": one.higher_is_better,
-            "description": " ".join(_paragraphs(one)),
+            "description": " ".join(paragraphs(one)),
             "source": one.source,
         }
         for one in definitions
     ]
     return from_records(records, list(records[0])[: None if in_full else 3])
-
-
-def reference_page() -> Iterator[str]:
-    """The generated part of docs/measures.md."""
-    yield from ("## Nicknames", "", "| Nickname | Measures |", "|---|---|")
-    yield from (f"| `{name}` | {' '.join(text.split())} |" for name, text in NICKNAMES.items())
-    for module in FAMILIES:
-        yield from ("", f"## {(module.__doc__ or '').rstrip('.')}")
-        for definition in DEFINITIONS:
-            if module.__name__.endswith("." + definition.family):
-                yield from ("", f"### {definition.name}: {definition.title}", "")
-                yield from (fill(" ".join(_paragraphs(definition)), WIDTH), "")
-                for name, text in _facts(definition):
-                    yield (
-                        f"- {name}: `{text}`"
-                        if name in ("Names", "trec_eval")
-                        else f"- {name}: {text}"
-                    )
