@@ -3,10 +3,8 @@
 from typing import Any, Unpack
 
 from trec_pr.analysis.verification import edge_cases
-from trec_pr.analysis.verification.homegrown import the_measure
 from trec_pr.analysis.verification.verify import verify
-from trec_pr.evaluation.settings import Options, Settings
-from trec_pr.measures.names import parse_measures
+from trec_pr.evaluation.settings import Options
 
 
 def assert_matches(
@@ -17,13 +15,10 @@ def assert_matches(
     The failure names the likely cause and holds a small test to paste.
     """
     __tracebackhide__ = True
-    asked = the_measure(parse_measures(measure, Settings.of(options).rules))
-    cases = {str(at): case for at, (_, case) in enumerate(edge_cases.generated(asked, seed))}
-    qrels = {topic: case.judgments for topic, case in cases.items()}
-    run = {topic: case.scores for topic, case in cases.items()}
-    report = verify(qrels, run, measure, function=function, seed=seed, **options)
+    plain = {"1": {"a": 1}}, {"1": {"a": 1.0}}  # the edge cases do the work
+    report = verify(*plain, measure, function=function, seed=seed, **options)
     if not report.agrees:
-        parts = [f"{report.function} does not compute {asked.name}"]
+        parts = [f"{report.function} does not compute {report.checks[0].measure}"]
         if report.explanations:
             parts += [f"{name}: {report.remedies[name]}" for name in report.explanations[0]]
         parts += ["\n" + example.as_test(report.function) for example in report.counterexamples]

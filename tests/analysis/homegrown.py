@@ -59,7 +59,7 @@ def fraction(measure, judgments, scores, faults=(), ranks=None, level=1):
 def dcg(grades, faults):
     total = 0.0
     for rank, grade in enumerate(grades, 1):
-        gain = max(grade, 0)
+        gain = grade if "negative-gain" in faults else max(grade, 0)
         gain = (
             2**gain - 1
             if "exponential-gain" in faults

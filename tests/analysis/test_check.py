@@ -143,3 +143,15 @@ def test_fixing_says_what_it_drops_and_spares_its_input(write, tmp_path):
     cli("check", messy, "--fix", messy).refused(1, "input")
     cli("check", write('{"1": {"a b": 1.5}}'), "--fix", tmp_path / "no").refused(2, "'a b'")
     assert not (tmp_path / "no").exists()
+
+
+def test_fixing_says_what_it_has_not_mended(write, tmp_path):
+    distances, fixed = write("1 Q0 a 1 1 r\n1 Q0 b 2 2 r\n1 Q0 1 3 3 r\n"), tmp_path / "fixed"
+    assert not trec_pr.check_run(distances)
+    assert "still has its worst documents first" in cli("check", distances, "--fix", fixed).stderr
+    for options, kept in (
+        (["-T", "ranks", "-M2"], ["a", "b"]),
+        (["--exclude-self-hits"], ["b", "a"]),
+    ):
+        cli("check", distances, "--fix", fixed, *options)
+        assert fixed.read_text().split()[2::6] == kept

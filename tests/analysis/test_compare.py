@@ -35,7 +35,10 @@ def test_against_scipy_and_statsmodels(test, correction, method, robust):
         qrels, runs, "AP", test=test, correction=correction, all_pairs=True
     )
     frame, pairs = comparison.to_frame(), [(values[a], values[b]) for a, b in comparison.pairs]
-    p = [(stats.ttest_rel if test == "t" else stats.wilcoxon)(a, b).pvalue for a, b in pairs]
+    p = [
+        (stats.ttest_rel(a, b) if test == "t" else stats.wilcoxon((a - b).round(10))).pvalue
+        for a, b in pairs
+    ]
     assert len(p) == 10 and frame.p.tolist() == pytest.approx(p, rel=1e-9)
     assert frame.p_adjusted.tolist() == pytest.approx(multipletests(p, method=method)[1], rel=1e-9)
     np.testing.assert_allclose(
@@ -164,3 +167,53 @@ def test_requirements(write, trec_eval):
     assert cli("--require", "P@10>=0.1", *tenths).status == 0
     for wrong in (["AP"], ["P>=0.1"], ["AP>=0.1", "--missing", "skip"]):
         cli("--require", *wrong, QRELS, BASELINE).refused(1)
+
+
+def first_relevant_at(ranks):
+    return {
+        str(t): {"a": -float(rank), **{f"x{n}": -float(n) for n in range(1, rank)}}
+        for t, rank in enumerate(ranks)
+    }
+
+
+def test_wilcoxon_ties_equal_differences():
+    fifths = np.random.default_rng(0).integers(0, 6, (2, 60))
+    ours = statistics.wilcoxon((fifths[0] / 5 - fifths[1] / 5)[None])
+    assert ours[0] == pytest.approx(stats.wilcoxon(fifths[0] - fifths[1]).pvalue)
+
+
+def test_a_fall_is_not_significant_when_wilcoxon_favours_the_run():
+    runs = first_relevant_at([10] * 27 + [1] * 3), first_relevant_at([9] * 27 + [10] * 3)
+    comparison = trec_pr.compare({str(t): {"a": 1} for t in range(30)}, runs, "RR", test="wilcoxon")
+    assert comparison.differences[0].p < 0.01 and comparison.regressions(0)
+    assert not comparison.regressions(0, significant=True)
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        {"test": "randomization"},
+        {"test": "wilcoxon"},
+        {"test": "tukey"},
+        {"test": "bootstrap", "resamples": 10},
+        {"alpha": 0},
+    ],
+)
+def test_a_gate_that_could_never_fail_is_refused(method):
+    runs = first_relevant_at([1] * 5), first_relevant_at([9] * 5)
+    comparison = trec_pr.compare({str(t): {"a": 1} for t in range(5)}, runs, "RR", **method)
+    with pytest.raises(trec_pr.UsageError, match="never fail"):
+        comparison.regressions(0.01, significant=True)
+
+
+def test_users_code_cannot_end_a_gate_with_success(write):
+    code = write("import sys, trec_pr\n@trec_pr.measure\ndef leaves(a, b):\n    sys.exit()\n")
+    cli("--plugin", code, "--require", "leaves>=0", QRELS, TUNED).refused(4, "SystemExit")
+    assert cli("verify", QRELS, TUNED, "-mAP", "--function", f"{code}:leaves").status == 3
+
+
+def test_runs_can_be_named():
+    row = cli("compare", QRELS, BASELINE, TUNED, "--names", "BM25, Ours").rows[0]
+    assert (row["baseline"], row["run"]) == ("BM25", "Ours")
+    assert cli("curve", QRELS, TUNED, "--names", "Ours").rows[0]["run"] == "Ours"
+    cli(QRELS, BASELINE, TUNED, "--names", "one").refused(1, "2 different names")

@@ -6,19 +6,25 @@ from support import QRELS, ROBUST, TUNED, cli, content, load, random_case, ranke
 import trec_pr
 
 
-def slow_table(qrels, run, by, beta, cuts=None):
+def slow_table(qrels, run, by, beta, judged_only):
     """The cuts, smallest result set first, and each topic's precision, recall and F at each."""
     topics = sorted(qrels)
     if by == "rank":
-        cuts = cuts or range(1, max(len(run.get(topic, {})) for topic in topics) + 1)
+        cuts = range(1, max(len(run.get(topic, {})) for topic in topics) + 1)
         rankings = {topic: ranked(run.get(topic, {})) for topic in topics}
         kept = [[rankings[topic][:k] for topic in topics] for k in cuts]
     else:
-        cuts = cuts or sorted(
-            {s for topic in topics for s in run.get(topic, {}).values()}, reverse=True
-        )
+        cuts = sorted({s for topic in topics for s in run.get(topic, {}).values()}, reverse=True)
         kept = [
             [[d for d, s in run.get(t, {}).items() if s >= cut] for t in topics] for cut in cuts
+        ]
+    if judged_only:
+        kept = [
+            [
+                [d for d in docs if qrels[t].get(d, -1) >= 0]
+                for t, docs in zip(topics, row, strict=True)
+            ]
+            for row in kept
         ]
     return list(cuts), np.array(
         [
@@ -36,11 +42,7 @@ def check(qrels, run, by, beta=1.0, **options):
     found = trec_pr.best_cutoff(qrels, run, by=by, beta=beta, seed=3, **options)
     if options.get("depth"):
         run = {t: {d: run[t][d] for d in ranked(run[t])[: options["depth"]]} for t in run}
-    if options.get("judged_only"):
-        run = {
-            t: {d: s for d, s in run[t].items() if qrels.get(t, {}).get(d, -1) >= 0} for t in run
-        }
-    cuts, table = slow_table(qrels, run, by, beta)
+    cuts, table = slow_table(qrels, run, by, beta, options.get("judged_only"))
     f = table[:, :, 2]
     best = first_best(f.mean(axis=1))
     assert found.cutoff == cuts[best]

@@ -1,6 +1,8 @@
+import json
 import random
 from functools import cache
 
+import pandas as pd
 import pytest
 from homegrown import metric, scores_file
 from support import BASELINE, COVID, DL19, QRELS, ROBUST, TUNED, WEB, cli, content, load
@@ -41,6 +43,7 @@ def diagnose(data, write, files, measure, faults, level=1):
         (BM25, "RR", "reversed-scores"),
         (BM25, "nDCG@10", "exponential-gain"),
         (BM25, "nDCG@10", "binary-gain"),
+        (WEB, "nDCG@20", "negative-gain"),
         (BERT, "nDCG", "undiscounted-rank-2"),
         (BM25, "nDCG@10", "ideal-from-retrieved"),
         (BM25, "nDCG@10", "ideal-not-cut"),
@@ -192,8 +195,28 @@ def test_an_exception_is_a_finding(write):
         "verify", QRELS, TUNED, "-m", "SetR", "--function", f"{code}:recall", "--format", "table"
     )
     assert ended.status == 3
-    assert "on '109' it raised ZeroDivisionError" in ended.text and "def test_recall_" in ended.text
+    assert "'109' raised ZeroDivisionError" in ended.text and "def test_recall_" in ended.text
     cli("verify", QRELS, TUNED, "-m", "SetR", "--function", f"{code}:other").refused(2, "'other'")
     cli("verify", QRELS, TUNED, "-m", "SetR", "--function", write("1 +") + ":f").refused(
         2, "SyntaxError"
     )
+
+
+def test_a_cause_that_only_the_edge_cases_show_is_named():
+    report = trec_pr.verify(QRELS, TUNED, "AP", function=metric("AP", ["ties-input-order"]))
+    assert [check.verdict for check in report.checks] == ["agrees", "disagrees"]
+    assert report.explanations[0] == ["ties-input-order"]
+
+
+def test_other_shapes_of_scores(write):
+    qrels, run = load(QRELS, TUNED)
+    values = {topic: metric("AP")(qrels[topic], run[topic]) for topic in qrels}
+    for text in (
+        json.dumps(values),
+        json.dumps({topic: {"map": value, "P_5": 9} for topic, value in values.items()}),
+        pd.DataFrame({"qid": values.keys(), "ap": values.values()}).to_csv(),
+        "".join(f"{t} {v}\n" for t, v in values.items()) + f"mean {sum(values.values()) / 16}\n",
+    ):
+        assert trec_pr.verify(QRELS, TUNED, "AP", scores=write(text)).agrees
+    percent = trec_pr.verify(QRELS, TUNED, "AP", scores={t: 100 * v for t, v in values.items()})
+    assert "percentages" in percent.checks[0].note

@@ -71,6 +71,12 @@ def test_empty_input(qrels, run):
     assert_same(["AP", "NumQ"], qrels, run)
 
 
+def test_a_topic_without_judgments():
+    assert_same(
+        ["AP", "NumQ", "NumRet"], {"1": {"a": 1}, "2": {}}, {"1": {"a": 1.0}, "2": {"a": 1.0}}
+    )
+
+
 def test_what_it_claims():
     assert all(compat.provider.supports(parse_measure(name)) for name in CLAIMED.split() + APART)
     assert not any(compat.provider.supports(parse_measure(name)) for name in LEFT)

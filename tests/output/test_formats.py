@@ -114,5 +114,5 @@ def test_the_table_for_a_paper():
     lines = cli(*arguments, "--format", "markdown").text.splitlines()
     assert [line.count("**") for line in lines[2:5]] == [0, 4, 0]
     assert "<sup>▲</sup>" in lines[3] and "<sup>▼</sup>" in lines[4]
-    assert all(words in lines[-1] for words in ("t-test", "Holm", "qrels="))
+    assert all(words in " ".join(lines[5:]) for words in ("t-test", "Holm", "qrels="))
     assert "$^{1,3}$" in cli(*arguments, "--format", "latex", "--all-pairs").text

@@ -232,3 +232,37 @@ def test_a_real_duplicate_is_refused_with_both_lines(data):
     )
     ended.refused(4, "'29983910'", f"lines {first} and {second}")
     assert cli("--duplicates", "best", *files).status == 0
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "qid Q0 docno rank weight tag\n1 Q0 b 1 1.5 t\n1 Q0 a 2 2.5 t\n",
+        "topic iter docno rank sim score\n1 Q0 b 1 1.5 9\n1 Q0 a 2 2.5 1\n",
+        "qid,docno,rank,bm25_score\n1,b,1,1.5\n1,a,2,2.5\n",
+        "Recall at 0.5\nqid\tdocno\trank\n1\ta\t1\n1\tb\t2\n",
+        "BM25 run 2\nqid,docno,score\n1,a,2\n1,b,1\n",
+        "1 Q0 b 2 1.5 t\nqid Q0 docno rank score tag\n1 Q0 a 1 2.5 t\n",
+        "1 a 1\n1 b 2\n1 c 999999999\n",
+        "1 Q0 a - 2.5 1 x\n1 Q0 b - 1.5 1 x\n",
+        'qid,docno,score,text\n1,b,1,"intro\n# Title"\n1,a,2,"' + "long\n" * 30_000 + '"\n',
+        '{"qid":{"0":1,"1":1},"docno":{"0":"a","1":"b"},"score":{"1":1.5,"0":2.5}}',
+        '{\n"qid": 1,\n"docno": "a",\n"score": 1}',
+    ],
+    ids=lambda text: ascii(text[:30]),
+)
+def test_files_that_are_easy_to_misread(run, write):
+    assert cli(write("1 0 a 1\n1 0 b 0\n"), write(run)).values["map", "all"] == "1.0000"
+
+
+@pytest.mark.parametrize(
+    ("qrels", "run"),
+    [
+        ('1 0 "Heroes"_x 1\n', 'qid\tQ0\tdocno\trank\tscore\ttag\n1\tQ0\t"Heroes"_x\t1\t2\tt\n'),
+        ('query-id\tcorpus-id\tscore\n1\t"Heroes"_x\t1\n', '1 Q0 "Heroes"_x 1 2 t\n'),
+        ('query-id\tcorpus-id\tscore\n1\t"""Heroes""_x"\t1\n', '1 Q0 "Heroes"_x 1 2 t\n'),
+        ("1\t0\tNew York\t1\n1\t0\tNew Delhi\t0\n", '{"1": {"New York": 2, "New Delhi": 1}}'),
+    ],
+)
+def test_quotes_and_spaces_in_tab_separated_ids(qrels, run, write):
+    assert cli(write(qrels), write(run)).values["map", "all"] == "1.0000"

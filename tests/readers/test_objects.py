@@ -1,7 +1,9 @@
 import copy
 import gzip
 import io
+from collections import OrderedDict
 from dataclasses import make_dataclass
+from enum import Enum
 from pathlib import Path
 from types import MappingProxyType
 
@@ -74,6 +76,9 @@ FORMS = {
     "Arrow table": lambda s: pa.Table.from_pandas(frame(s)),
     "chunked, sliced table": chunked,
     "record batch": lambda s: pa.RecordBatch.from_pandas(frame(s)),
+    "dict of Series": lambda s: dict(frame(s).items()),
+    "dict of Arrow arrays": lambda s: {name: pa.array(one) for name, one in frame(s).items()},
+    "record array": lambda s: frame(s).to_records(index=False),
     "tuples": rows,
     "named tuples": lambda s: (
         (ir_measures.ScoredDoc if s is RUN else ir_measures.Qrel)(*row) for row in rows(s)
@@ -138,6 +143,7 @@ def test_later_changes_to_a_frame_do_not_reach_an_evaluator():
         ({}, "empty"),
         ([], "empty"),
         (7, "expected a path"),
+        ({"qid": "12", "docno": ["a", "b"], "score": [1, 2]}, "one length"),
         ([("1", "a", 1.0), ("1", "b")], "every record"),
         ([("1", "a", 1.0), ("1", "b", 1, 0.5)], "every record"),
         ({"1": {7: 1.0, "7": 2.0}}, "listed twice"),
@@ -152,3 +158,19 @@ def test_refusals(run, words):
 def test_an_empty_ranking_scores_zero():
     results = trec_pr.evaluate(QRELS, {"1": {}}, "all_trec", missing="skip")
     assert results.topics == ("1",) and results["map"] == results["11pt_avg"] == 0
+
+
+def test_a_reordered_dict_keeps_each_documents_score():
+    scores = OrderedDict(a=2.5, b=1.5)
+    scores.move_to_end("a")
+    assert trec_pr.evaluate({"1": {"a": 1}}, {"1": scores}, "AP")["AP"] == 1
+
+
+def test_topics_may_be_named_like_columns():
+    qrels = {topic: {"a": 1} for topic in ("query", "passage", "z")}
+    assert trec_pr.evaluate(qrels, qrels, "NumQ")["NumQ"] == 3
+
+
+def test_an_enum_id_is_its_value():
+    Document = Enum("Document", {"first": "a"}, type=str)
+    assert trec_pr.evaluate({"1": {"a": 1}}, [("1", Document.first, 1.0)], "AP")["AP"] == 1

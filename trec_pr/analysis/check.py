@@ -1,13 +1,14 @@
 """Finding what is wrong with a run, and what each problem costs."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 
 from trec_pr.analysis import rewrite, run_faults
 from trec_pr.analysis.costs import Span, tie_ranges
-from trec_pr.core.join import join, lower_copies
+from trec_pr.core.join import join, lower_copies, self_hits
 from trec_pr.core.ranking import Source
 from trec_pr.evaluation import averaging, mismatch
 from trec_pr.evaluation.evaluator import Evaluator
@@ -27,7 +28,12 @@ if TYPE_CHECKING:
 COSTED_MEASURES = ("nDCG@10", "AP")
 COLUMNS = ("run", "severity", "code", "count", "lines", "message", "cost")
 SHALLOW_POOL = 0.5
-_KEEP_ALL_LINES = ("reversed", "too-deep", "no-common-topic", "nothing-judged")
+_UNMENDED = {
+    "reversed": "still has its worst documents first; -T ranks orders it by the rank column",
+    "too-deep": "is still too deep; -M cuts it",
+    "no-common-topic": "still has no topic in common with the judgments",
+    "nothing-judged": "still has no judged document",
+}
 
 
 class Cost(NamedTuple):
@@ -99,21 +105,23 @@ class RunReport:
         found = self._source.run.problems.found
         if "ambiguous-number" in found:
             raise InputError(found["ambiguous-number"].describe(self.run))
-        lost = [
-            one
-            for one in found.values()
-            if one.severity == "error" and one.code not in _KEEP_ALL_LINES
-        ]
         notify(
-            f"the fixed run leaves out {counted(one.occurrences, 'line')} ({one.code})"
-            for one in lost
+            f"the fixed run {_UNMENDED[code]}"
+            if code in _UNMENDED
+            else f"the fixed run leaves out {counted(problem.occurrences, 'line')} ({code})"
+            for code, problem in found.items()
+            if problem.severity == "error" and (code != "too-deep" or self._settings.depth is None)
         )
         run, settings = rewrite.ranked(self._source, self._settings.ties), self._settings
-        if settings.ties != "docid-desc" or (
-            settings.rules.name != "9" and "float32-ties" in found
-        ):
+        if settings.depth is not None:
+            run = run.keep(run.segments.position <= settings.depth)
+        in_double = settings.rules.name != "9" and "float32-ties" in found
+        if settings.ties != "docid-desc" or in_double:
             run = rewrite.without_ties(run)  # trec_eval would order these scores otherwise
         return rewrite.run_lines(run)
+
+    def __bool__(self) -> bool:
+        return self.ok
 
     def __repr__(self) -> str:
         codes = ", ".join(problem.code for problem in self.problems) or "no problems"
@@ -137,7 +145,9 @@ def check_run(
         raise UsageError(f"--ties {settings.ties} needs judgments")
     evaluator = None if qrels is None else Evaluator(qrels, measures, **options)
     whole_run = read_run(run, settings.run_format, keep=("rank", "tag"), stop_at_error=False)
-    sign = evaluator.judge.signature if evaluator else lambda: settings.signature("none")
+    sign = evaluator.judge.signature if evaluator else partial(settings.signature, "none")
+    if settings.exclude_self_hits:
+        whole_run = whole_run.without(self_hits(whole_run))
     entries, matches = whole_run, join(whole_run, None)
     lowest_copies = None
     if len(matches.repeats):

@@ -159,16 +159,31 @@ class Comparison:
     def difference(self, measure: str, run: int, baseline: int = 0) -> Difference:
         return self._found[measure][run, baseline]
 
-    def is_significant(self, difference: Difference) -> bool:
-        return difference.p_adjusted is not None and difference.p_adjusted <= self.method.alpha
+    def is_significant(self, measure: str, run: int, baseline: int = 0) -> bool:
+        """Is the run significantly better or worse, as the sign of its delta says?"""
+        one = self.difference(measure, run, baseline)
+        if one.p_adjusted is None or one.p_adjusted > self.method.alpha or not one.delta:
+            return False
+        if self.method.test == "wilcoxon":
+            return statistics.signed_rank_sum(self.deltas(measure, run, baseline)) * one.delta > 0
+        return True
+
+    def _can_be_significant(self) -> bool:
+        method = self.method
+        p = statistics.lowest_p(method.test, len(self.topics), len(self.runs), method.resamples)
+        p *= len(self.pairs) if method.correction in ("holm", "bonferroni") else 1
+        return len(self.topics) > 1 and p < method.alpha
 
     def regressions(self, max_drop: float, *, significant: bool = False) -> list[str]:
         """Why the gate fails, a message each. An empty list is a pass."""
         max_drop = real("the largest drop", max_drop)
         if self.method.skips_missing:
             raise UsageError("a gate cannot skip missing topics; leave out --missing skip")
-        if significant and len(self.topics) < 2:
-            raise UsageError("significance takes two topics or more; there is one")
+        if significant and not self._can_be_significant():
+            raise UsageError(
+                f"with {counted(len(self.topics), 'topic')} and these settings no fall could be "
+                "significant, so the gate could never fail; leave out --significant"
+            )
         found = []
         for run, name in list(enumerate(self.runs))[1:]:
             if len(lost := np.flatnonzero(self._present[0] & ~self._present[run])):
@@ -177,7 +192,9 @@ class Comparison:
             for measure, direction in self.direction.items():
                 one, deltas = self.difference(measure, run), self.deltas(measure, run)
                 drop = -direction * one.delta
-                if drop > max_drop + SAME and (self.is_significant(one) or not significant):
+                if drop > max_drop + SAME and (
+                    not significant or self.is_significant(measure, run)
+                ):
                     found.append(
                         f"{name}: {measure} is {one.value:.4f} against the baseline's "
                         f"{one.baseline_value:.4f}, worse by {drop:.4g} (allowed: {max_drop:g}); "

@@ -148,14 +148,21 @@ class Curves:
         return notebook_table(self.to_frame(), self.signature)
 
 
-def places_of(wanted: Iterable[Any], topics: Sequence[str]) -> Ints:
+def topic_list(topics: Any) -> list[str]:
+    """One topic or several, as text."""
+    several = isinstance(topics, Iterable) and not isinstance(topics, str | bytes)
+    if not (listed := list(map(id_text, topics if several else [topics]))):
+        raise UsageError("no topic was given")
+    return listed
+
+
+def places_of(wanted: Any, topics: Sequence[str]) -> Ints:
     place = dict(zip(topics, range(len(topics)), strict=True))
     try:
-        return np.unique([place[id_text(topic)] for topic in wanted])
+        return np.unique([place[topic] for topic in topic_list(wanted)])
     except KeyError as error:
-        raise NoCommonTopicError(
-            f"topic {shown(error.args[0])} is not among those judged"
-        ) from None
+        missing = shown(error.args[0])
+        raise NoCommonTopicError(f"topic {missing} is not among those evaluated") from None
 
 
 def ordinary_judge(qrels: Any, options: Mapping[str, Any]) -> Judge:
@@ -189,7 +196,9 @@ class CurveMaker:
             raise UsageError("recall levels need --kind interpolated")
         self.judge = judge
         self.shape = Shape(kind, _levels(levels), beta, average, points)
-        self.topics = [topics] if isinstance(topics, str | int) else topics
+        self.topics = None if topics is None else topic_list(topics)
+        if gains is not None and not isinstance(gains, Mapping):
+            raise UsageError("expected the gains as {grade: gain}")
         self.gain = None
         if graded or gains:
             pairs = ((real("a grade", g), real("a gain", v)) for g, v in (gains or {}).items())
@@ -248,7 +257,7 @@ class CurveMaker:
         if self.gain is not None:
             said["graded"] = ",".join(f"{a:g}:{b:g}" for a, b in self.gain.mapping) or True
         if self.topics:
-            said["topics"] = ",".join(sorted(set(map(id_text, self.topics))))
+            said["topics"] = ",".join(sorted(set(self.topics)))
         return self.judge.signature(**said)
 
 
@@ -284,7 +293,6 @@ def pr_curves(
 ) -> Curves:
     """A run's precision-recall curves. The arguments are the options of `trec-pr curve`."""
     judge = ordinary_judge(qrels, options)
-    topics = topics if topics is None or isinstance(topics, str | int) else list(topics)
     curves = CurveMaker(judge, kind, levels, beta, average, points, graded, gains, topics)(
         run, name
     )

@@ -47,13 +47,16 @@ class _Sweep:
         self.ranking = judge.considered(judged)
         self.curve = self.ranking.curve(self.level)
         self.ranks = Segments(self.ranking.length)
-        self.hit_scores = self.ranking.score
+        # A rank is the run's own, since -M cuts before -J closes the gaps.
+        hits = judged.ranking
+        keys = hits.rank if self.by_rank else -hits.score
+        self.relevant_keys, self.judged_keys = keys[hits.grade >= self.level], keys[hits.grade >= 0]
 
     def keys(self, slab: slice) -> Array:
+        if self.judged_only:
+            return self.judged_keys[self.ranking.hits.rows_in(slab)]
         if self.by_rank:
             return self.ranks.part(slab).position
-        if self.judged_only:
-            return -self.hit_scores[self.ranking.hits.rows_in(slab)]
         run, topics = self.judged.run, self.judged.run_topic[slab]
         segments, rows = run.segments.select(topics[topics >= 0])
         scores = run.values[rows]
@@ -69,15 +72,13 @@ class _Sweep:
 
     def candidates(self) -> Array:
         """F only rises at a relevant document. The very first cut stands in if there is none."""
-        if self.by_rank:
-            return np.union1d([1], self.curve.rank)
-        first = min(keys.min(initial=np.inf) for keys in self._all_keys())
-        return np.union1d([first], -self.hit_scores[self.ranking.grade >= self.level])
+        first = 1 if self.by_rank else min(keys.min(initial=np.inf) for keys in self._all_keys())
+        return np.union1d([first], self.relevant_keys)
 
     def spread(self) -> Array:
         """Cuts that cover the whole range, for a picture."""
         if self.by_rank:
-            return np.arange(1, self.ranking.length.max() + 1)
+            return np.arange(1, self.judged.ranking.length.max() + 1)
         step = 1 + self.ranks.size // TRACE_POINTS
         return np.unique(np.concatenate([keys[::step] for keys in self._all_keys()]))
 
@@ -108,11 +109,7 @@ class _Sweep:
         def kept(slab: slice) -> Floats:
             return self.ranks.part(slab).sum(self.keys(slab) <= key)
 
-        depth = (
-            int(key)
-            if self.by_rank
-            else np.concatenate(list(thread_map(kept, self.ranks.slabs()))).astype(np.int64)
-        )
+        depth = np.concatenate(list(thread_map(kept, self.ranks.slabs()))).astype(np.int64)
         return self.ranking.cut(depth).curve(self.level)
 
 
@@ -158,8 +155,6 @@ class Cutoff:
         if topics > 1:
             held_out = sum(own[first_best(by_fold.sum(axis=0) - own)] for own in by_fold)
             self.f_held_out = max(float(held_out) / topics, 0.0)
-        else:
-            notices.append(f"{self.run}: with one topic there is no held-out F")
         self.notices: Sequence[str] = notices
         self._sign = finder.signature
 

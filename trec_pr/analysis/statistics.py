@@ -4,6 +4,7 @@ The resampling tests are matrix products over all comparisons at once, with the 
 for each. SciPy's general `permutation_test` gives the same answers far more slowly.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -40,7 +41,28 @@ def t_test(differences: Floats) -> Floats:
 def wilcoxon(differences: Floats) -> Floats:
     from scipy import stats
 
-    return np.array([stats.wilcoxon(row).pvalue if row.any() else 1.0 for row in differences])
+    rows = _tied(differences)
+    return np.array([stats.wilcoxon(row).pvalue if row.any() else 1.0 for row in rows])
+
+
+def _tied(differences: Floats) -> Floats:
+    """1.0 - 0.8 and 0.8 - 0.6 differ as doubles, but must share a rank."""
+    return differences.round(10)
+
+
+def signed_rank_sum(differences: Floats) -> float:
+    """Its sign is the side that Wilcoxon's test favours, which need not be the mean's."""
+    from scipy import stats
+
+    moved = _tied(differences)[_tied(differences) != 0]
+    return float((np.sign(moved) * stats.rankdata(np.abs(moved))).sum())
+
+
+def lowest_p(test: str, topics: int, runs: int, resamples: int) -> float:
+    """No difference, however large, gets a p below this."""
+    by_topics = {"randomization": 2, "wilcoxon": 2, "tukey": runs}.get(test, math.inf)
+    resampled = test in ("randomization", "bootstrap", "tukey")
+    return max(float(by_topics) ** (1 - topics), resampled / (resamples + 1))
 
 
 def _batches(resamples: int, cells_each: int) -> Iterator[range]:

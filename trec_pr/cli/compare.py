@@ -28,10 +28,12 @@ def run(arguments: Namespace, console: Console) -> int:
     if is_directory(baseline):
         raise InputError(f"{baseline}: this is a directory; expected the baseline's file")
     job = Job(arguments, console, qrels, others, baseline)
+    paths = [baseline, *job.runs]
+    runs = dict(zip(job.names(paths), paths, strict=True)) if arguments.names else paths
     console.show_progress()
     comparison = compare(
         qrels,
-        [baseline, *job.runs],
+        runs,
         arguments.measures or DEFAULT_MEASURES,
         details=job.format == "html",
         **{name: getattr(arguments, name) for name in _METHOD},

@@ -164,6 +164,9 @@ def add_batch(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("many runs (a RUN may be a directory)")
     group.add_argument("--runs-from", metavar="FILE", help="more runs, a path a line; - is stdin")
     group.add_argument(
+        "--names", metavar="A,B,...", help="call the runs so, in order, in results and pictures"
+    )
+    group.add_argument(
         "--jobs", type=whole, metavar="N", help="threads to use (default: the cores available)"
     )
 

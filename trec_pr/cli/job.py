@@ -67,10 +67,18 @@ class Job:
     def status(self) -> int:
         return self.failures[0].exit_status if self.failures else 0
 
+    def names(self, paths: Sequence[str]) -> list[str]:
+        if self.arguments.names is None:
+            return list(paths)
+        names = [name.strip() for name in self.arguments.names.split(",")]
+        if len(names) != len(paths) or len(set(names)) < len(names):
+            raise UsageError(f"--names needs {len(paths)} different names, one for each run")
+        return names
+
     def each_run(self, work: Callable[[Any, str], Any]) -> Iterator[Any]:
         """In a batch, a bad run is reported and the others go on, as long as any is good."""
         self.console.show_progress(len(self.runs) if self.is_batch else None)
-        named = zip(self.runs, self.runs, strict=True)
+        named = zip(self.names(self.runs), self.runs, strict=True)
         for result in map_runs(work, named, jobs=self.arguments.jobs, on_error=self._failed):
             notify(result.notices)
             self.console.advance()

@@ -44,7 +44,7 @@ def run(arguments: Namespace, console: Console) -> int:
         return evaluator.results(judged, notices)
 
     _write(job, job.each_run(scored), evaluator)
-    return job.findings([message for name in job.runs for message in failures.get(name, ())])
+    return job.findings([text for name in job.names(job.runs) for text in failures.get(name, ())])
 
 
 def _write(job: Job, results: Iterator[Results], evaluator: Evaluator) -> None:

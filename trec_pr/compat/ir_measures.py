@@ -60,9 +60,10 @@ class _Evaluator(BaseEvaluator):
         entries = judge.read(run if len(run) else {"": {}})
         judged = judge.rank(judge.join(entries, positive_only=self.evaluator.positive_only))
         notify(judged.run.problems.notices())
-        # ir-measures gives a missing topic 0 in every measure, NumQ and NumRel included.
+        # ir-measures gives 0 to a topic that either side lacks, in NumQ and NumRel too.
+        counts = judged.present & (judge.pool.topics.lengths[judged.ranking.topics] > 0)
         values = {
-            measure.name: measure.compute(judged.ranking) * judged.present
+            measure.name: measure.compute(judged.ranking) * counts
             for measure in self.evaluator.measures
         }
         names = judge.topic_names(judged.ranking)

@@ -20,7 +20,7 @@ from trec_pr.model.errors import DuplicateError, notify
 from trec_pr.model.ids import encode
 from trec_pr.readers.judgments import read_qrels
 from trec_pr.readers.runs import read_run
-from trec_pr.readers.streams import is_file
+from trec_pr.readers.streams import name_of
 
 __all__ = [
     "RelevanceEvaluator",
@@ -89,10 +89,10 @@ def _keys(measures: Sequence[Measure]) -> list[str]:
     return [m.name if keys.count(key) > 1 else key for m, key in zip(measures, keys, strict=True)]
 
 
-def _as_file(lines: Any) -> Any:
-    if is_file(lines):
-        return lines
-    return io.BytesIO(b"\n".join(encode(line.rstrip("\r\n")) for line in lines))
+def _as_file(lines: Iterable[str]) -> io.BytesIO | None:
+    """None if there is nothing in them."""
+    content = encode("\n".join(line.rstrip("\r\n") for line in lines))
+    return io.BytesIO(content) if content.strip() else None
 
 
 def _nested(entries: Entries, values: Sequence[Any]) -> dict[str, dict[str, Any]]:
@@ -107,7 +107,9 @@ def _nested(entries: Entries, values: Sequence[Any]) -> dict[str, dict[str, Any]
 
 def parse_run(f_run: Iterable[str]) -> dict[str, dict[str, float]]:
     """`{topic: {document: score}}` from an open run file or its lines."""
-    run = read_run(_as_file(f_run))
+    if not (file := _as_file(f_run)):
+        return {}
+    run = read_run(file, name=name_of(f_run, "run"))
     if len((matches := join(run, None)).repeats):
         without_duplicates(run, matches, np.ones(len(matches.repeats), bool), "error")
     return _nested(run, run.values.tolist())
@@ -115,7 +117,9 @@ def parse_run(f_run: Iterable[str]) -> dict[str, dict[str, float]]:
 
 def parse_qrel(f_qrel: Iterable[str]) -> dict[str, dict[str, int]]:
     """`{topic: {document: grade}}` from an open qrels file or its lines."""
-    qrels = read_qrels(_as_file(f_qrel))
+    if not (file := _as_file(f_qrel)):
+        return {}
+    qrels = read_qrels(file)
     if qrels.clashes:
         raise DuplicateError(next(iter(qrels.clashes.values())))
     grades = qrels.documents.values.tolist()

@@ -44,6 +44,8 @@ class Judge:
         if not isinstance(qrels, Qrels):
             qrels = read_qrels(qrels, settings.qrels_format, subtopics=subtopics)
             notify(qrels.documents.problems.notices())
+            if qrels.documents.values.max(initial=1) < (level := settings.relevance_level):
+                notify([f"{qrels.source} has no grade of {level:g} or more, so none is relevant"])
         self.qrels: Qrels = qrels
         self.settings = settings
         self.topic = topic

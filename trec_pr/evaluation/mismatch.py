@@ -76,5 +76,5 @@ def refuse_swapped(run: Entries, qrels: Qrels) -> None:
     if mostly_ties and len(np.unique(grades[:SAMPLE_IDS])) > 20:
         raise InputError(
             f"{run.source} holds what look like grades and {qrels.source} what look like scores; "
-            f"{SWAPPED}. If they are right, say so with -T scores"
+            f"{SWAPPED} If not, say so with -T scores"
         )

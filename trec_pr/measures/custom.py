@@ -42,7 +42,7 @@ class _PerTopic:
             best_first = np.sort(judgments[judged.span(number)])[::-1]
             try:
                 values[slot] = self.function(grades[ranks.hits.span(slot)], best_first, **arguments)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise MeasureFitError(f"{place} raised {error!r}") from error
             if not math.isfinite(values[slot]):
                 raise MeasureFitError(f"{place} gave {values[slot]}; expected a finite number")

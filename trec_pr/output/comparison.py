@@ -34,7 +34,7 @@ def _marks(comparison: Comparison, measure: str) -> dict[int, str]:
     arrows = {}
     for run, baseline in comparison.pairs:
         difference = comparison.difference(measure, run, baseline)
-        if comparison.is_significant(difference) and difference.delta:
+        if comparison.is_significant(measure, run, baseline):
             wins = difference.delta * comparison.direction[measure] > 0
             better.setdefault(run if wins else baseline, []).append(baseline if wins else run)
             arrows[run] = "▲" if wins else "▼"

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from trec_pr.analysis.curves import Curves
 from trec_pr.output import plots
+from trec_pr.output.names import without_shared_folder
 
 if TYPE_CHECKING:
     from trec_pr.analysis.compare import Comparison
@@ -36,8 +37,9 @@ def of_curves(runs: Sequence[Curves], *, by_topic: bool, band: bool, iso_f: bool
 
 def of_cutoffs(cutoffs: Sequence["Cutoff"]) -> Figure:
     figure = _figure(plots.grid_for(len(cutoffs), (4.6, 3.3))[2])
-    for cutoff, ax in zip(cutoffs, plots.panels(figure, len(cutoffs)), strict=True):
-        plots.plot_cutoff(cutoff, ax)
+    names = without_shared_folder([cutoff.run for cutoff in cutoffs])
+    for cutoff, name, ax in zip(cutoffs, names, plots.panels(figure, len(cutoffs)), strict=True):
+        plots.plot_cutoff(cutoff, ax, title=name)
     return figure
 
 

@@ -67,12 +67,13 @@ def diagnosis_lines(report: "Verification", places: int) -> Iterator[str]:
         if report.only_candidates:
             yield "Candidates, since a mean can fit by chance (--scores would settle it):"
         else:
-            yield "Your numbers are reproduced on every topic by:"
+            where = "edge case" if report.checks[0].verdict == "agrees" else "topic"
+            yield f"Your numbers are reproduced on every {where} by:"
         for at, causes in enumerate(report.explanations):
             yield f"  {'or ' * bool(at)}{' + '.join(causes)}"
         yield ""
         yield from (f"{name}: {remedy}" for name, remedy in report.remedies.items())
-    elif report.worst_topics or not report.function:
+    elif report.worst_topics or report.only_candidates:
         yield from ("", "No known cause reproduces your numbers.")
     for example in report.counterexamples:
         yield from ("", f"A failing test ({example.kind}):", "")

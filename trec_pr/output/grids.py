@@ -37,8 +37,8 @@ def number(value: Any, places: int, title: str = "") -> str:
         return " ".join(map(str, value))
     if not isinstance(value, float) or title in EXACT_COLUMNS:
         return str(value)
-    if title in SMALL_IS_TELLING and 0 < value < 10**-places:
-        return f"{value:.1e}"
+    if title in SMALL_IS_TELLING:
+        return f"{value:.1e}" if 0 < value < 1e-4 else f"{value:.{max(places, 4)}f}"
     return f"{value:.{places}f}"
 
 

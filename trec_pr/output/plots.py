@@ -1,7 +1,7 @@
 """Pictures. Each function takes and returns Matplotlib axes, and never shows them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from trec_pr.analysis.curves import Curves
+from trec_pr.analysis.curves import Curves, places_of, topic_list
 from trec_pr.model import limits
 from trec_pr.model.errors import UsageError
 from trec_pr.output.escapes import terminal
@@ -61,12 +61,19 @@ def short(text: str) -> str:
     return text if len(text) <= LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
 
 
-def _listed(items: Any) -> list[Any]:
-    return list(items) if isinstance(items, list | tuple) else [items]
+def _listed(curves: Any) -> list[Curves]:
+    runs = list(curves) if isinstance(curves, Iterable) else [curves]
+    if not runs or not all(isinstance(one, Curves) for one in runs):
+        raise UsageError("expected the result of pr_curves, or a list of them")
+    return runs
 
 
 def _names(runs: Sequence[Any]) -> list[str]:
     return [short(name) for name in without_shared_folder([one.run for one in runs])]
+
+
+def _rated(name: str, curves: Curves, measure: str, value: float) -> str:
+    return f"{name} ({'binary ' * curves.graded}{measure} {value:.4f})"
 
 
 def _figure(size: tuple[float, float]) -> Figure:
@@ -115,7 +122,7 @@ def _iso_f(ax: Axes, beta: float) -> None:
         ax.annotate(
             label,
             (1, ends[1]),
-            (-2, 3),
+            (-2, -9),
             textcoords="offset points",
             ha="right",
             fontsize=7,
@@ -151,7 +158,7 @@ def plot_curves(
     if iso_f:
         _iso_f(ax, shape.beta)
     labels = [
-        f"{name} (MAP {one.mean_average_precision:.4f})"
+        _rated(name, one, "MAP", one.mean_average_precision)
         for name, one in zip(_names(runs), runs, strict=True)
     ]
     _legend_of(ax, handles, labels)
@@ -192,9 +199,8 @@ def plot_topic(
     labels = []
     for place, (name, one) in enumerate(zip(_names(runs), runs, strict=True)):
         _sawtooth(ax, one, topic, place)
-        labels.append(
-            f"{name}, interpolated (AP {one.topic_average_precision[one.topics.index(topic)]:.4f})"
-        )
+        value = one.topic_average_precision[one.topics.index(topic)]
+        labels.append(_rated(f"{name}, interpolated", one, "AP", value))
     _frame(ax, runs[0].graded)
     if iso_f:
         _iso_f(ax, runs[0].shape.beta)
@@ -233,7 +239,8 @@ def plot_topics(
 ) -> list[Axes]:
     """A grid with one panel for each topic, by default for all."""
     runs = _listed(curves)
-    chosen = list(map(str, runs[0].topics if topics is None else topics))
+    chosen = topic_list(runs[0].topics if topics is None else topics)
+    places_of(chosen, [topic for one in runs for topic in one.topics])  # refuses an unknown one
     columns = grid_for(len(chosen))[1]
     axes = (
         panels(_figure(grid_for(len(chosen))[2]), len(chosen))
@@ -254,7 +261,7 @@ def plot_topics(
         if at + columns < len(chosen):
             ax.set(xlabel="", xticklabels=[])
     labels = [
-        f"{name}, interpolated (MAP {one.mean_average_precision:.4f})"
+        _rated(f"{name}, interpolated", one, "MAP", one.mean_average_precision)
         for name, one in zip(_names(runs), runs, strict=True)
     ]
     figure = axes[0].figure
@@ -269,7 +276,7 @@ def plot_topics(
     return list(axes)
 
 
-def plot_cutoff(cutoff: "Cutoff", ax: Axes | None = None) -> Axes:
+def plot_cutoff(cutoff: "Cutoff", ax: Axes | None = None, *, title: str | None = None) -> Axes:
     """Mean precision, recall and F against the cut, with the best one marked."""
     ax = ax or _figure(SIZE).subplots()
     trace, by_rank = cutoff.trace(), cutoff.by == "rank"
@@ -297,7 +304,7 @@ def plot_cutoff(cutoff: "Cutoff", ax: Axes | None = None) -> Axes:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(ylim=(0, 1.03), ylabel="Mean over topics")
     ax.set_xlabel("Documents kept for each topic" if by_rank else "Lowest score kept")
-    ax.set_title(_names([cutoff])[0], fontsize=10, **PLAIN_TEXT)
+    ax.set_title(_names([cutoff])[0] if title is None else short(title), fontsize=10, **PLAIN_TEXT)
     tidy(ax)
     where = f"top {cutoff.cutoff}" if by_rank else f"score ≥ {cutoff.cutoff!r}"
     _legend(

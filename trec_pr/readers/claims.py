@@ -1,6 +1,7 @@
 """Scores that another program printed: `topic value`, or an evaluator's per-topic output."""
 
 import csv
+import json
 import re
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +10,7 @@ from trec_pr.model.errors import shown
 from trec_pr.model.ids import decode
 from trec_pr.model.problems import Problems
 from trec_pr.readers.numbers import DECIMAL
-from trec_pr.readers.streams import name_of, open_chunks, require_text
+from trec_pr.readers.streams import BYTE_ORDER_MARK, name_of, open_chunks, require_text
 
 _VALUE = re.compile(f"{DECIMAL}|-?(?i:nan)")
 
@@ -24,12 +25,29 @@ def _fields(line: str) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
+def _json_as_lines(content: bytes, problems: Problems) -> bytes:
+    """From `{topic: value}`, pytrec_eval's `{topic: {measure: value}}`, or our own JSON."""
+    try:
+        top = json.loads(content, parse_float=str)
+        if "rows" in top and "signature" in top:
+            rows = [(row["measure"], row["topic"], row["value"]) for row in top["rows"]]
+        elif all(isinstance(one, dict) for one in top.values()):
+            rows = [(name, topic, value) for topic in top for name, value in top[topic].items()]
+        else:
+            rows = list(top.items())
+        return "\n".join("\t".join(map(str, row)) for row in rows).encode()
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise problems.fatal("expected JSON of the form {topic: value}") from None
+
+
 def read_claims(source: Any, is_the_measure: Callable[[str], bool]) -> dict[str, str]:
     """Each topic's value as written. Lines that name another measure are passed over."""
     problems = Problems(name_of(source, "scores"))
     with open_chunks(source, problems) as chunks:
         content = b"".join(chunks)
     require_text(content, problems)
+    if content.lstrip(BYTE_ORDER_MARK + b" \t\r\n").startswith(b"{"):
+        content = _json_as_lines(content, problems)
     lines = [
         decode(line).lstrip("\ufeff").strip()
         for line in content.replace(b"\r\r", b"\r").splitlines()
@@ -40,7 +58,9 @@ def read_claims(source: Any, is_the_measure: Callable[[str], bool]) -> dict[str,
         raise problems.fatal(f"cannot read it: {error}") from None
     rows = [(number, fields) for number, fields in rows if fields]
     if rows and len(rows[0][1]) > 1 and not any(map(_VALUE.fullmatch, rows[0][1])):
-        rows = rows[1:]  # a header
+        header, rows = rows[0][1], rows[1:]
+        if len(header) == 2:  # any third column is pandas' index
+            rows = [(number, fields[-2:]) for number, fields in rows]
     named = any(len(fields) > 2 for _, fields in rows)
     claims: dict[str, str] = {}
     for number, fields in rows:

@@ -22,7 +22,7 @@ EXACT_INTEGERS = 2**53
 def id_text(value: object) -> str:
     """An id of any Python type as text; empty if it cannot be an id."""
     if isinstance(value, str):
-        return str(value)
+        return str.__str__(value)  # the text itself, also of an enum
     if isinstance(value, bytes):
         return decode(value)
     if isinstance(value, bool):

@@ -1,12 +1,13 @@
 """Splitting a block of lines into fields, at white space or as CSV."""
 
 import csv
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from trec_pr.model import arrays
+from trec_pr.model import arrays, limits
 from trec_pr.model.arrays import Array, Bools, Ints, call
 from trec_pr.model.ids import Ids
 from trec_pr.model.problems import Problem
@@ -77,11 +78,19 @@ def split_as_csv(
     return fields._replace(cells=Ids(trimmed.view(pa.large_binary())))
 
 
+def _plainly_quoted(block: bytes, delimiter: str) -> bool:
+    """Does each pair of quotes open and close a field? Arrow silently drops those that do not."""
+    data = np.frombuffer(block, np.uint8)
+    quotes = np.flatnonzero(data == ord('"'))
+    outside = np.append(data[quotes[0::2] - 1], data[quotes[1::2] + 1])
+    return len(quotes) % 2 == 0 and bool(np.isin(outside, list(f'{delimiter}"\r\n'.encode())).all())
+
+
 def _rectangle(block: bytes, lines: int, delimiter: str, width: int) -> Fields | None:
     """Arrow reads a block fast if each line is one full row, but cannot say which line is not."""
     from pyarrow import csv as arrow_csv
 
-    if b'"' in block and (block.count(b'"') % 2 or f'{delimiter} "'.encode() in block):
+    if b'"' in block and not _plainly_quoted(block, delimiter):
         return None
     names = [str(index) for index in range(width)]
     try:
@@ -102,15 +111,27 @@ def _rectangle(block: bytes, lines: int, delimiter: str, width: int) -> Fields |
 def _ragged(block: bytes, delimiter: str, width: int, found: list[Problem]) -> Fields:
     # Latin-1 maps bytes to characters one to one, so ids come back as they were.
     lines = block.decode("latin-1").replace("\r", "").split("\n")[:-1]
-    uncommented = (line + "\n" if line[:1] != "#" else line.replace('"', "") for line in lines)
-    reader = csv.reader(uncommented, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = 0
+
+    def fed() -> Iterator[str]:
+        for at, line in enumerate(lines, 1):
+            yield line.replace('"', "") if at == number and line[:1] == "#" else line + "\n"
+
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+    reader = csv.reader(fed(), delimiter=delimiter, skipinitialspace=True, strict=True)
     cells: list[str] = []
     widths, numbers = [], []
     while (number := reader.line_num + 1) <= len(lines):
         try:
             row = next(reader)
         except csv.Error as error:
-            found.append(Problem("error", "quotes", f"broken quoting ({error})", (number,)))
+            if delimiter != "\t" or reader.line_num > number:
+                found.append(Problem("error", "quotes", f"broken quoting ({error})", (number,)))
+                continue
+            row = lines[number - 1].split("\t")  # TSV is often written without any quoting
+        spanned = lines[number - 1 : reader.line_num]
+        if delimiter == "\t" and sum(line.count("\t") >= width - 1 for line in spanned) > 1:
+            found.append(Problem("error", "quotes", "a quote runs over several rows", (number,)))
             continue
         while len(row) > width and not row[-1].strip():
             row.pop()

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from trec_pr.model.errors import counted, shown
@@ -12,11 +13,13 @@ from trec_pr.readers import schemas
 from trec_pr.readers.numbers import looks_numeric
 from trec_pr.readers.schemas import SWAPPED, Schema
 
-SAMPLE_LINES = 24
+SAMPLE_LINES, MOST_TITLE_LINES = 24, 12
 SAMPLE_BYTES = 1 << 16  # of each line
 BLANKS = None  # the delimiter of a TREC file: any run of white space
 DELIMITERS = (BLANKS, ";", ",", "\t", " ")
 _CONTENT = re.compile(rb"(?m)^(?![ \t]*\"?#)(?!sep=.\r*$)(?=[ \t,;\"]*[^\s,;\"]).*")
+
+_MAYBE_HEADER = re.compile(rb"(?i)(doc|corpus|passage|p.?id)(?!\d)|^\W*0\W+1\W+2")
 
 Sample = list[tuple[int, bytes]]  # line numbers and lines
 
@@ -28,6 +31,7 @@ class Layout(NamedTuple):
     expected: str  # the fields, for messages
     first_line: int  # where data begins
     open_ended: bool = False  # further fields are ignored, as trec_eval does in a run
+    header: Sequence[str] = ()
     # How the last of three unnamed columns is written: it could hold ranks or scores.
     unnamed: Literal["integers", "decimals"] | None = None
 
@@ -71,34 +75,33 @@ def _is_data(line: bytes, schema: Schema) -> bool:
 
 
 def _from_header(sample: Sample, schema: Schema, problems: Problems) -> Layout | None:
-    for at, (number, line) in enumerate(sample):
-        below = [text for _, text in sample[at + 1 :]]
-        for delimiter in ("\t", ";", ",", BLANKS, " "):
-            names = _split(line, delimiter)
-            numbered = _is_pandas_default(names, delimiter, schema)
+    """The lines above a header are its title, unless they are rows of the same shape."""
+    lines = [line for _, line in sample]
+    for at, (number, line) in enumerate(sample[:MOST_TITLE_LINES]):
+        for delimiter in ("\t", ";", ",", BLANKS, " ") if _MAYBE_HEADER.search(line) else ():
+            names, below = _split(line, delimiter), lines[at + 1 :]
+            numbered = not at and _is_pandas_default(names, delimiter, schema)
             if not numbered and (not schemas.names_columns(names) or _roles(names, schema)):
                 continue
             if delimiter == "\t" and any(text.count(b"\t") < len(names) - 1 for text in below):
                 continue
             data_follows = any(_is_data(text, schema) for text in below[:1])
-            if not (numbered or _names_values(names) or data_follows or not below):
+            if not (numbered or schemas.names_values(names) or data_follows or not below):
                 continue  # a title that happens to mention topics and documents
+            above = (_split(text, delimiter) for text in lines[:at])
+            if any(len(row) >= len(names) and _roles(row, schema) for row in above):
+                return None
             layout = _titled(names, numbered, delimiter, sample[at:], schema, problems)
             if at or (delimiter in (BLANKS, "\t") and len(names) > 3):
-                what = "a title and the header" if at else "the header"
-                problems.add(
-                    Problem("notice", "header", f"skipped {what} {shown(line)}", (number,))
-                )
+                message = f"skipped {'a title and ' * bool(at)}the header {shown(line)}"
+                problems.add(Problem("notice", "header", message, (number,)))
             else:
                 problems.foreign("header", "a header")
             return layout
-        if _is_data(line, schema):
-            return None
+    if lines[0].split() == [b"0", b"1", b"2", b"3"]:
+        message = "read '0 1 2 3' as a judgment; if it is pandas' header, remove it"
+        problems.add(Problem("notice", "numbered-header", message, (sample[0][0],)))
     return None
-
-
-def _names_values(names: list[str]) -> bool:
-    return bool(schemas.find_column(names, (*schemas.SCORE_NAMES, *schemas.GRADE_NAMES, "rank")))
 
 
 def _is_pandas_default(names: list[str], delimiter: str | None, schema: Schema) -> bool:
@@ -110,6 +113,22 @@ def _is_pandas_default(names: list[str], delimiter: str | None, schema: Schema) 
         and len(numbers) in schema.layouts
         and numbers == [str(number) for number in range(len(numbers))]
     )
+
+
+def _columns(
+    names: list[str], by_position: dict[str, int], schema: Schema, problems: Problems, line: int
+) -> dict[str, int]:
+    """By name. But in TREC's own layout, a value with an unknown name is in its usual place."""
+    places = [schemas.find_column(names, one) for one in (schemas.TOPIC_NAMES, schemas.DOC_NAMES)]
+    if places != [[by_position.get("topic")], [by_position.get("document")]] or len(names) < 4:
+        return schemas.by_name(names, schema, problems, line)
+    usual = by_position["value"]
+    is_score = schema.is_run and schemas.find_column([names[usual]], schemas.SCORE_NAMES)
+    others = [name for at, name in enumerate(names) if at != by_position.get("rank")]
+    if is_score or not schemas.names_values(others):
+        return by_position
+    columns = schemas.by_name(names, schema, problems, line)
+    return by_position if columns.get("value") == usual else columns
 
 
 def _titled(
@@ -127,18 +146,10 @@ def _titled(
     indexed = names[0] == ""
     standard = schema.layouts.get(len(names) - indexed, ())
     by_position = schemas.by_position(["index"] * indexed + list(standard))
-    if numbered:
-        columns = by_position
-    elif standard and not _names_values(names) and len(standard) > 3:
-        columns = by_position  # such as "topic iter doc y": the value is where it always is
-        if schemas.find_column(names, schemas.DOC_NAMES) != [columns["document"]]:
-            columns = schemas.by_name(names, schema, problems, number)
-    else:
-        columns = schemas.by_name(names, schema, problems, number)
-        if by_position.get("document") == columns["document"] == 2 + indexed:
-            columns = {**by_position, **columns} if "value" in columns else columns
+    columns = by_position if numbered else _columns(names, by_position, schema, problems, number)
     like_trec = delimiter in (BLANKS, "\t") and columns == by_position and not indexed
-    if like_trec and not any(b'"' in text for _, text in sample):
+    # Quotes in an id are part of it, unless the file was written with quoted fields.
+    if like_trec and not any(re.search(rb'(^|\t)"[^"]*"\t"', text) for _, text in sample):
         delimiter = BLANKS  # trec_eval reads such a run, so its spacing rules hold
     return Layout(
         delimiter,
@@ -147,6 +158,7 @@ def _titled(
         shown(" ".join(name or "(index)" for name in names), 200)[1:-1],
         number + 1,
         open_ended=like_trec and len(names) == 6,
+        header=names,
         unnamed=_written(sample[1:], delimiter) if numbered and len(standard) == 3 else None,
     )
 
@@ -185,8 +197,21 @@ def _written(sample: Sample, delimiter: str | None) -> Literal["integers", "deci
     return "integers" if all(text.lstrip("+-").isdigit() for text in last) else "decimals"
 
 
+def _only_tabs_separate(sample: Sample, schema: Schema) -> bool:
+    """Split at blanks, ids with spaces or empty fields would shift into another layout."""
+    if not all(b"\t" in line for _, line in sample):
+        return False
+    by_blanks = {len(line.split()) for _, line in sample}
+    if min(by_blanks) >= 6 if schema.is_run else by_blanks == {next(iter(schema.layouts))}:
+        return False  # trec_eval reads it
+    width, *others = {len(_split(line, "\t")) for _, line in sample}
+    return not others and width > 3 and width in schema.layouts and width not in by_blanks
+
+
 def _best_delimiter(sample: Sample, schema: Schema) -> tuple[str | None, list[list[str]]]:
     """The delimiter under which most lines are data. White space wins a tie."""
+    if _only_tabs_separate(sample, schema):
+        return "\t", [_split(line, "\t") for _, line in sample]
     best: tuple[tuple[int, int], str | None, list[list[str]]] = ((-1, 0), BLANKS, [])
     for delimiter in DELIMITERS:
         rows = [_split(line, delimiter) for _, line in sample]
@@ -210,10 +235,10 @@ def _refuse_other_kind(
     if schema.is_run:
         if all(len(row) == 4 and _roles(row, schemas.QRELS["qrels"]) for row in rows[-3:]):
             raise problems.fatal(
-                f"{found}, as in judgments; {SWAPPED}. A four-column run needs a header", line
+                f"{found}, as in judgments; {SWAPPED} A four-column run needs a header", line
             )
     elif schema.noun == "judgments" and all(_roles(row, schemas.RUN) for row in rows[-3:]):
-        advice = ". Three-column judgments need the header 'query_id doc_id relevance'"
+        advice = " Three-column judgments need the header 'query_id doc_id relevance'"
         raise problems.fatal(
             f"{found}, as in a run; {SWAPPED}{advice if len(rows[-1]) == 3 else ''}", line
         )

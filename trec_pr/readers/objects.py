@@ -1,6 +1,6 @@
 """Python objects: nested dicts, DataFrames, Arrow tables and records."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from itertools import chain
 from operator import attrgetter, itemgetter, methodcaller
 from typing import Any, NamedTuple
@@ -20,6 +20,8 @@ from trec_pr.readers.pieces import Piece, unusable
 from trec_pr.readers.schemas import Schema
 
 FORMS = "a path, an open file, a nested dict, a DataFrame, an Arrow table or records"
+MOST_COLUMNS = 64
+_values = methodcaller("values")  # not dict.values, which ignores an OrderedDict's order
 PLAIN_ROLES = {"topic": 0, "document": 1, "value": 2}
 
 
@@ -49,6 +51,8 @@ def plain_dicts(source: Any, schema: Schema, problems: Problems) -> Entries | No
     if not isinstance(source, dict) or not source:
         return None
     topics, mappings = list(source), list(source.values())
+    if not all(issubclass(kind, dict) for kind in set(map(type, mappings))):
+        return None
     try:
         segments = Segments(np.fromiter(map(len, mappings), np.int64, len(mappings)))
         values, keys = np.empty(segments.size), []
@@ -59,7 +63,7 @@ def plain_dicts(source: Any, schema: Schema, problems: Problems) -> Entries | No
         "".join(topics).encode()
     except (TypeError, ValueError, OverflowError):
         return None
-    if unusable(values, schema).any() or (len(topics) > 2 and schemas.names_columns(topics[:32])):
+    if unusable(values, schema).any() or _are_column_names(topics):
         return None
     entries = Entries(problems, topics, segments, Ids.concatenate(keys), values)
     entries.from_dicts = True
@@ -68,9 +72,9 @@ def plain_dicts(source: Any, schema: Schema, problems: Problems) -> Entries | No
 
 def _dict_values(mappings: list[Any], size: int) -> Array:
     try:  # grades are nearly always small integers, which bytes() gathers twice as fast
-        return np.frombuffer(bytes(chain.from_iterable(map(dict.values, mappings))), "u1")
+        return np.frombuffer(bytes(chain.from_iterable(map(_values, mappings))), "u1")
     except (TypeError, ValueError):
-        return np.fromiter(chain.from_iterable(map(dict.values, mappings)), np.float64, size)
+        return np.fromiter(chain.from_iterable(map(_values, mappings)), np.float64, size)
 
 
 def _dict_keys(mappings: list[Any], size: int) -> Ids:
@@ -88,7 +92,11 @@ def as_table(source: Any, schema: Schema, problems: Problems) -> Table:
         return nested(list(source), list(source.values()), schema, problems)
     if hasattr(source, "iloc") and hasattr(source, "columns"):
         return _from_frame(source, schema, problems)
-    if hasattr(source, "__arrow_c_stream__") and not hasattr(source, "iloc"):
+    if isinstance(source, np.ndarray) and (names := source.dtype.names):
+        return Table(
+            schemas.by_name(names, schema, problems), lambda at: source[names[at]].tolist()
+        )
+    if hasattr(source, "__arrow_c_stream__") and hasattr(source, "schema"):
         table = source if isinstance(source, pa.Table) else pa.table(source)
         return Table(schemas.by_name(table.column_names, schema, problems), table.column)
     if isinstance(source, Iterable) and not isinstance(source, bytes):
@@ -98,11 +106,10 @@ def as_table(source: Any, schema: Schema, problems: Problems) -> Table:
 
 def nested(keys: list[Any], contents: list[Any], schema: Schema, problems: Problems) -> Table:
     """`{topic: {document: value}}`, or `{column name: values}`."""
-    if schemas.names_columns(keys[:32]):
-        columns = [list(part.values() if hasattr(part, "keys") else part) for part in contents]
-        if len(set(map(len, columns))) > 1:
-            raise problems.fatal("the columns differ in length")
-        return Table(schemas.by_name(keys, schema, problems), columns.__getitem__)
+    if _are_column_names(keys):
+        roles = schemas.by_name(keys, schema, problems)
+        aligned = _aligned({at: contents[at] for at in roles.values()}, problems)
+        return Table(roles, aligned.__getitem__)
     for topic, part in zip(keys, contents, strict=True):
         if not hasattr(part, "items"):
             raise problems.fatal(
@@ -112,6 +119,28 @@ def nested(keys: list[Any], contents: list[Any], schema: Schema, problems: Probl
     pairs = list(chain.from_iterable(map(methodcaller("items"), contents)))
     columns = [keys, list(map(itemgetter(0), pairs)), list(map(itemgetter(1), pairs))]
     return Table(PLAIN_ROLES, columns.__getitem__, list(map(len, contents)))
+
+
+def _are_column_names(keys: list[Any]) -> bool:
+    return (
+        2 < len(keys) <= MOST_COLUMNS and schemas.names_columns(keys) and schemas.names_values(keys)
+    )
+
+
+def _aligned(columns: dict[int, Any], problems: Problems) -> dict[int, Any]:
+    """Sequences of one length, from those or from pandas' `{row label: value}`."""
+    first = next(iter(columns.values()))
+    if not any(isinstance(one, Sized) and not isinstance(one, str) for one in columns.values()):
+        return {at: [value] for at, value in columns.items()}  # a single record
+    if all(isinstance(one, Mapping) and one.keys() == first.keys() for one in columns.values()):
+        return {at: [one[label] for label in first] for at, one in columns.items()}
+    for one in columns.values():
+        if not isinstance(one, Sized) or isinstance(one, str | Mapping) or len(one) != len(first):
+            raise problems.fatal("the columns are not lists of one length")
+    return {
+        at: one if isinstance(one, pa.Array | pa.ChunkedArray) else list(one)
+        for at, one in columns.items()
+    }
 
 
 def _from_frame(frame: Any, schema: Schema, problems: Problems) -> Table:

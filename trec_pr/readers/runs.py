@@ -39,11 +39,11 @@ def read_run(
 
     steps = run.values[1:] > run.values[:-1]
     rising = (steps | run.segments.boundaries()[1:-1]).all()
-    if meaning == "integers" and rising:
+    if meaning == "integers" and rising and run.values.min() >= 0:
         return ordered_by_ranks(run, run.values)
     if meaning == "decimals" and not (rising and run.segments.lengths.max() > 1):
         return run
-    row = int((~steps & ~run.segments.boundaries()[1:-1]).argmax()) + 1
+    row = int(np.append(False, ~steps & ~run.segments.boundaries()[1:-1]).argmax())
     raise problems.fatal(
         "the whole numbers in the third column could be ranks or scores; "
         "say which with -T ranks or -T scores (run_format= in Python)",
@@ -64,6 +64,9 @@ def ordered_by_ranks(run: Entries, ranks: Floats) -> Entries:
     """Scores that count down to 1 in each topic, and so are exact in float32."""
     if not np.isfinite(ranks).all():
         raise run.problems.fatal("a rank is infinite")
+    if len(ranks) and (np.ptp(ranks) >= 2**24 or (ranks != np.floor(ranks)).any()):
+        pairs = np.column_stack((run.segments.owner, ranks))
+        ranks = np.unique(pairs, axis=0, return_inverse=True)[1].ravel() + 0.0  # close the gaps
     filled = run.segments.lengths > 0
     last = np.maximum.reduceat(ranks, run.segments.starts[:-1][filled]) if len(ranks) else ranks
     ranked = run.with_values(last.repeat(run.segments.lengths[filled]) + 1 - ranks)

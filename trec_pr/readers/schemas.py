@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from trec_pr.model.errors import sample
-from trec_pr.model.problems import Problems
+from trec_pr.model.problems import Problem, Problems
 
-SWAPPED = "are the arguments in the wrong order? The judgments come first, then the run"
+SWAPPED = "were the run and the judgments given in the wrong order?"
 
 # Earlier names win: PyTerrier has both `docno`, the id, and `docid`, a number of its own.
 TOPIC_NAMES = ("queryid", "qid", "topicid", "topic", "questionid", "query")
@@ -15,7 +15,7 @@ DOC_NAMES = (
     *("doc_id", "docno", "docid", "corpusid", "documentid", "passageid", "pid"),
     *("document", "doc", "passage"),
 )
-SCORE_NAMES = ("score", "sim", "similarity")
+SCORE_NAMES = ("score", "sim", "similarity", "rsv")
 GRADE_NAMES = ("relevance", "label", "rel", "grade", "judgment", "judgement", "relevancy")
 OTHER_NAMES = {
     "rank": ("rank", "position"),
@@ -91,6 +91,15 @@ def names_columns(names: Sequence[object]) -> bool:
     return bool(find_column(names, TOPIC_NAMES) and find_column(names, DOC_NAMES))
 
 
+def names_values(names: Sequence[object]) -> bool:
+    return bool(find_column(names, (*SCORE_NAMES, *GRADE_NAMES, "rank")) or _like_scores(names))
+
+
+def _like_scores(names: Sequence[object]) -> list[int]:
+    """Columns such as bm25_score."""
+    return [at for at, name in enumerate(names) if re.search("scores?$", str(name).lower())]
+
+
 def by_name(
     names: Sequence[object], schema: Schema, problems: Problems, line: int | None = None
 ) -> dict[str, int]:
@@ -100,8 +109,11 @@ def by_name(
     columns = {}
     for role, choices in wanted.items():
         found = find_column(names, choices)
+        if role == "value" and schema.is_run:
+            found = found or _like_scores(names)
         if len(found) > 1 and role not in OTHER_NAMES:
-            raise problems.fatal(f"two columns are named {names[found[0]]!r}", line)
+            both = sample(str(names[at]) for at in found)
+            raise problems.fatal(f"two columns could be the {role}: {both}", line)
         if found:
             columns[role] = found[0]
     graded = bool(find_column(names, GRADE_NAMES))
@@ -119,4 +131,7 @@ def by_name(
     for role, example in examples.items():
         if role not in columns and not (role == "value" and schema.is_run and ranked):
             raise problems.fatal(f"found the columns {listed}; expected one named {example}", line)
+    if "value" not in columns and len(list(filter(None, names))) > len(columns):
+        message = f"none of the columns {listed} is named score, so the ranks give the order"
+        problems.add(Problem("notice", "no-scores", message))
     return columns

@@ -65,6 +65,8 @@ def open_chunks(source: Any, problems: Problems) -> Iterator[Iterator[bytes]]:
                 if os.path.isdir(source):
                     raise problems.fatal("this is a directory; expected a file")
                 source = stack.enter_context(open(source, "rb"))
+            elif getattr(source, "closed", False):
+                raise problems.fatal("this file is closed")
             stream = rewound = _Rewound(source)
             for magic, codec in CODECS.items():
                 if rewound.head.startswith(magic):

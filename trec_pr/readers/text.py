@@ -193,7 +193,9 @@ class _Rows:
         spaced = self.fields.widths > 6
         long = self.fields.keep(spaced)
         tabbed = long.gap_after(1).matches("\t") & ~long.gap_after(2).matches("\t")
-        spaced[spaced] = _numeric(long.column(5)) & (tabbed | ~_numeric(long.column(3)))
+        spaced[spaced] = _numeric(long.column(5)) & (
+            tabbed | (~_numeric(long.column(3)) & long.column(4).matches(r"^\d+$"))
+        )
         return spaced
 
     def piece(self) -> Piece | None:
@@ -223,6 +225,12 @@ class _Rows:
         candidates = self.fields.keep(bad)
         header[bad] = _named(candidates.column(self.columns["topic"]), schemas.TOPIC_NAMES)
         header[bad] &= _named(candidates.column(self.columns["document"]), schemas.DOC_NAMES)
+        first_header = self.layout.header
+        if first_header:  # repeated, as when files are joined; the columns must not have moved
+            name = first_header[self.columns.get("value", self.columns.get("rank", 0))]
+            header &= cells.equals(Ids.of([name]).take(np.zeros(len(cells), np.int64)))
+        elif not self.layout.open_ended:  # where trec_eval would pass over it too
+            header[:] = False
         if header.any():
             notice = Problem("notice", "repeated-header", "skipped a header among the data")
             self.found.append(notice.on(self.fields.line[header]))

@@ -13,6 +13,7 @@ from trec_pr.core.ranking import Source
 from trec_pr.core.rules import RULES
 from trec_pr.evaluation.evaluator import Evaluator
 from trec_pr.evaluation.results import Results, Score
+from trec_pr.evaluation.settings import Settings
 from trec_pr.measures.measure import Measure
 from trec_pr.measures.trec_names import expand, trec_argument
 from trec_pr.model.errors import InputError, shown
@@ -64,7 +65,12 @@ class Binary:
             for measure, text in members:
                 score = results.score(expand(name, text or None, name)[0].name)
                 found[measure.name] = self._compare(measure.name, results, score, printed)
-        return (found[measure.name] for measure in evaluator.measures)
+        settings = evaluator.judge.settings
+        as_asked = settings == Settings.of(settings.as_options(rules=self.rules, ties=None))
+        for measure in evaluator.measures:
+            check = found[measure.name]
+            note = check.note or ("" if as_asked else "computed under its own rules and tie order")
+            yield check._replace(note=note)
 
     def _both(
         self,

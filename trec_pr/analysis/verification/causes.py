@@ -25,6 +25,7 @@ REMEDIES = {
     "exponential-gain": "The gain is 2^grade - 1; use the grade itself.",
     "linear-gain": "The gain is the grade itself; this measure uses 2^grade - 1.",
     "binary-gain": "Every relevant document has the gain 1; use its grade.",
+    "negative-gain": "A negative grade lowers the score; it means unjudged, so give it the gain 0.",
     "undiscounted-rank-2": "Rank r is discounted by log2(r), sparing rank 2; use log2(r + 1).",
     "ideal-from-retrieved": "The ideal ranking holds only retrieved documents; build it from all "
     "the judgments.",
@@ -85,6 +86,8 @@ def of_formula(judge: Judge, measure: Measure) -> Iterator[tuple[str, Changes]]:
         else:
             yield "linear-gain", {"gain": "log2"}
         yield "binary-gain", {"gain": "binary"}
+        if (judge.pool.grades < 0).any():
+            yield "negative-gain", {"negative": True}
         yield "undiscounted-rank-2", {"discount": "late"}
         yield "ideal-from-retrieved", {"ideal": "retrieved"}
         if cutoff:

@@ -21,7 +21,8 @@ def tolerances(texts: Sequence[str], fewest_places: int) -> Floats:
     """
     try:
         numbers = [Decimal(text) for text in texts]
-    except InvalidOperation:
+        list(map(float, texts))  # Decimal takes more than float does
+    except (InvalidOperation, ValueError):
         raise UsageError(f"found the value {shown(', '.join(texts))}; expected a number") from None
     finite = [number for number in numbers if number.is_finite()]
     places = max((-int(number.as_tuple().exponent) for number in finite), default=0)

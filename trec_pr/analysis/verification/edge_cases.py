@@ -36,8 +36,8 @@ def call(function: Function, judgments: dict[str, Any], scores: dict[str, float]
     """The function's value, or what went wrong. It gets copies, which it may change."""
     try:
         value = function(dict(judgments), dict(scores))
-    except Exception as error:
-        return f"raised {error!r}"
+    except (Exception, SystemExit) as error:
+        return f"raised {type(error).__name__}"
     try:
         return float(value) if math.isfinite(value) else f"returned {value!r}"
     except (TypeError, ValueError):

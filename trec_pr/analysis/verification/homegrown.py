@@ -1,6 +1,6 @@
 """Checking a user's scores, mean or function against one measure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from trec_pr.analysis.verification import diagnosis, edge_cases
 from trec_pr.analysis.verification.causes import REMEDIES
 from trec_pr.analysis.verification.claim import Claim
 from trec_pr.analysis.verification.report import AGREES, DISAGREES, Check, Verification
-from trec_pr.analysis.verification.variants import Variants
+from trec_pr.analysis.verification.variants import Outcome, Variants
 from trec_pr.core.ranking import Source
 from trec_pr.evaluation.judge import Judge
 from trec_pr.measures.measure import Measure
@@ -20,7 +20,10 @@ from trec_pr.model.errors import TrecPrError, UsageError, counted, sample, shown
 from trec_pr.model.rows import SUMMARY_TOPIC
 from trec_pr.readers.claims import read_claims
 from trec_pr.readers.columns import id_text
+from trec_pr.readers.judgments import read_qrels
 from trec_pr.readers.streams import is_file
+
+MEAN_LABELS = (SUMMARY_TOPIC, "mean", "amean", "average", "avg")
 
 
 def the_measure(measures: Sequence[Measure]) -> Measure:
@@ -54,9 +57,12 @@ class Homegrown:
     def of_scores(self, scores: Any) -> Verification:
         if is_file(scores):
             texts = read_claims(scores, cache(self._names_the_measure))
+        elif hasattr(scores, "items"):
+            texts = {id_text(topic): str(value) for topic, value in scores.items()}
         else:
-            texts = {id_text(topic): str(value) for topic, value in dict(scores).items()}
-        mean = None if SUMMARY_TOPIC in self.variants.topics else texts.pop(SUMMARY_TOPIC, None)
+            raise UsageError("expected the scores as a file or as {topic: value}")
+        means = [t for t in texts if t.lower() in MEAN_LABELS and t not in self.variants.topics]
+        mean = texts.pop(means[0]) if means else None
         if not texts and mean is None:
             raise UsageError("no scores were given")
         return self._report("your scores", self._claim(texts, mean))
@@ -84,43 +90,42 @@ class Homegrown:
         ] == [True]
 
     def of_function(self, function: edge_cases.Function, seed: int) -> Verification:
-        run, judgments = self.variants.source.run, self.judge.qrels.documents
-        outcomes = {}
-        for at, topic in enumerate(run.topics):
-            if (number := self.judge.qrels.topic_number.get(topic)) is not None:
-                grades = {
-                    doc: int(g) if g.is_integer() else g
-                    for doc, g in _as_dict(judgments, number).items()
-                }
-                outcomes[topic] = edge_cases.call(function, grades, _as_dict(run, at))
-        texts = {
-            topic: repr(value) for topic, value in outcomes.items() if not isinstance(value, str)
-        }
-        failed = {topic: value for topic, value in outcomes.items() if isinstance(value, str)}
-        report = self._report("your function", self._claim(texts, None, from_function=True))
-        examples = edge_cases.Trial(function, self.measure, self.judge.settings).counterexamples(
-            seed
-        )
-        check, notes = report.checks[0], [report.checks[0].note]
-        for topic, what in list(failed.items())[:1]:
-            notes.append(
-                f"it failed on {counted(len(failed), 'topic')}: on {shown(topic)} it {what}"
-            )
-        checks = [
-            check._replace(
-                verdict=DISAGREES if failed else check.verdict, note="; ".join(filter(None, notes))
-            )
-        ]
-        kinds = ", ".join(example.kind for example in examples)
-        checks.append(
-            Check(self.measure.name, "edge cases", DISAGREES if examples else AGREES, note=kinds)
-        )
+        report = self._of_calls(function, "your function")
+        generated = enumerate(edge_cases.generated(self.measure, seed))
+        cases = {f"{kind}-{at}": case for at, (kind, case) in generated}
+        settings = self.judge.settings._replace(run_format="trec_results")
+        judge = Judge(read_qrels({name: case.judgments for name, case in cases.items()}), settings)
+        run = judge.read({name: case.scores for name, case in cases.items()})
+        edges = Homegrown(judge, judge.join(run), self.measure)._of_calls(function, "edge cases")
+        trial = edge_cases.Trial(function, self.measure, judge.settings)
         name = getattr(function, "__name__", "")
+        explained = edges if report.agrees else report
         return report._replace(
-            checks=checks,
-            counterexamples=examples,
+            checks=[*report.checks, *edges.checks],
+            explanations=explained.explanations,
+            remedies=explained.remedies,
+            counterexamples=[] if edges.agrees else trial.counterexamples(seed),
             function=name if name.isidentifier() else "metric",
         )
+
+    def _of_calls(self, function: edge_cases.Function, against: str) -> Verification:
+        run, qrels = self.variants.source.run, self.judge.qrels
+        values, failures = {}, []
+        for at, topic in enumerate(run.topics):
+            if topic in qrels.topic_number:
+                grades = _as_dict(qrels.documents, qrels.topic_number[topic])
+                whole = {doc: int(g) if g.is_integer() else g for doc, g in grades.items()}
+                value = edge_cases.call(function, whole, _as_dict(run, at))
+                if isinstance(value, str):
+                    failures.append(f"{shown(topic)} {value}")
+                else:
+                    values[topic] = repr(value)
+        report = self._report(against, self._claim(values, None, from_function=True))
+        if not failures:
+            return report
+        failed = f"it failed on {counted(len(failures), 'topic')}: {failures[0]}"
+        note = "; ".join(filter(None, (report.checks[0].note, failed)))
+        return report._replace(checks=[report.checks[0]._replace(verdict=DISAGREES, note=note)])
 
     def _report(self, against: str, claim: Claim) -> Verification:
         variants, outcome = self.variants, self.variants.outcome({})
@@ -129,35 +134,29 @@ class Homegrown:
         worst = diagnosis.worst_topics(variants, claim)
         given = claim.given if claim.given.any() else outcome.counted
         gaps = np.abs(claim.values - outcome.values)[claim.given].tolist()
-        gaps += [abs(claim.mean - outcome.mean)] if claim.mean is not None else []
+        gaps += [] if claim.mean is None else [abs(claim.mean - outcome.mean)]
         value = outcome.mean if claim.shows_averaging else float(outcome.values[given].mean())
         yours = claim.mean
         if yours is None and claim.given.any():
-            listed = [*claim.values[given], *claim.others.values()]
-            yours = float(
-                np.sum(listed) if self.measure.definition.summary == "sum" else np.mean(listed)
-            )
-        notes = ["; or ".join(map(" + ".join, explanations))]
-        if not agrees and not claim.is_lone_mean and claim.shows_averaging:
-            lacked = [variants.topics[at] for at in np.flatnonzero(outcome.counted & ~claim.given)]
-            notes += [
-                f"no value for {counted(len(lacked), 'judged topic')} ({sample(lacked)})"
-            ] * bool(lacked)
-            notes += [
-                f"{counted(len(claim.others), 'unjudged topic')} ({sample(claim.others)})"
-            ] * bool(claim.others)
-        check = Check(
-            self.measure.name,
-            against,
-            AGREES if agrees else DISAGREES,
-            int(given.sum()),
-            max(gaps, default=None),
-            value,
-            yours,
-            "; ".join(filter(None, notes)),
-        )
+            summarise = np.sum if self.measure.definition.summary == "sum" else np.mean
+            yours = float(summarise([*claim.values[given], *claim.others.values()]))
+        note = "; or ".join(map(" + ".join, explanations))
+        if not agrees and not explanations:
+            note = "; ".join(self._observations(claim, outcome))
+        verdict, largest = AGREES if agrees else DISAGREES, max(gaps, default=None)
         return Verification(
-            [check],
+            [
+                Check(
+                    self.measure.name,
+                    against,
+                    verdict,
+                    int(given.sum()),
+                    largest,
+                    value,
+                    yours,
+                    note,
+                )
+            ],
             self.judge.signature(),
             explanations,
             {name: REMEDIES[name] for names in explanations for name in names},
@@ -166,6 +165,20 @@ class Homegrown:
             diagnosis.ranking_of(variants, worst[0]["topic"]) if worst else [],
             homegrown=True,
         )
+
+    def _observations(self, claim: Claim, outcome: Outcome) -> Iterator[str]:
+        """What can be said when no cause fits."""
+        if claim.is_lone_mean:
+            return
+        if not claim.gaps(outcome).any():
+            yield "each value given matches"
+        elif np.allclose(claim.values / 100, outcome.values * claim.given, rtol=0, atol=0.005):
+            yield "the values look like percentages"
+        lacked = [self.variants.topics[at] for at in np.flatnonzero(outcome.counted & ~claim.given)]
+        if lacked and claim.shows_averaging:
+            yield f"no value for {counted(len(lacked), 'judged topic')} ({sample(lacked)})"
+        if claim.others:
+            yield f"{counted(len(claim.others), 'unjudged topic')} ({sample(claim.others)})"
 
 
 def _as_dict(entries: Entries, topic: int) -> dict[str, float]:

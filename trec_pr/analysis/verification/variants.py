@@ -110,13 +110,13 @@ class Variants:
         gain = gain_of(
             arguments["pairs"], arguments["gains"], changes.get("gain", arguments["dcg"])
         )
+        grades = ranking.pool.remembered("grades", lambda: np.unique(ranking.pool.grades))[:64]
         if changes.get("gain") == "binary" or level is not None:
-            grades = ranking.pool.remembered("grades", lambda: np.unique(ranking.pool.grades))
             relevant = grades > 0 if level is None else grades >= level
             worth = relevant * (1.0 if changes.get("gain") == "binary" else grades)
-            gain = Gain(
-                tuple(zip(grades[:64].tolist(), worth[:64].tolist(), strict=True)), gain.exponential
-            )
+            gain = Gain(tuple(zip(grades.tolist(), worth.tolist(), strict=True)), gain.exponential)
+        elif "negative" in changes:
+            gain = gain._replace(mapping=tuple((g, g) for g in grades[grades < 0].tolist()))
         gains, ideal = ranking.gains(gain), ranking.ideal(gain)
         if "ideal" in changes:
             retrieved = gains if changes["ideal"] == "top" else self._ranking(changes).gains(gain)
