@@ -45,6 +45,7 @@ def _terminate(number: int, _: object) -> None:
 def run() -> None:
     """The entry point. The process is ours, so it is set up for a short life."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin on our cores
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # one heap, not two to fill
     bytes(30 << 20)  # once it has freed a large block, glibc reuses memory instead of remapping it
     gc.set_threshold(200_000)  # imports make many objects and no garbage
     signal.signal(signal.SIGTERM, _terminate)

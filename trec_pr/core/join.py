@@ -38,7 +38,7 @@ def join(run: Entries, qrels: Qrels | None, *, positive_only: bool = False) -> M
         ids = run.docs.slice(rows)
         topic, hashes, documents = run.segments.part(slab).owner, hash_ids(ids), _NONE
         if judged is not None:
-            shared = np.flatnonzero(topic_number[slab] >= 0)
+            shared = (topic_number[slab] >= 0).nonzero()[0]
             segments, documents = judged.segments.select(topic_number[slab][shared])
             topic = np.concatenate((topic, shared.repeat(segments.lengths)))
             hashes = np.concatenate((hashes, judged_hashes[documents]))

@@ -89,7 +89,7 @@ class Judge:
 
     def rank(self, source: Source, ties: str | None = None) -> Judged:
         numbers = source.matches.topic_number
-        run_topic = np.flatnonzero(numbers >= 0)
+        run_topic = (numbers >= 0).nonzero()[0]
         places = self.qrels.topic_place[numbers[run_topic]]
         if self.settings.missing == "skip":
             run_topic = run_topic[places.argsort()]

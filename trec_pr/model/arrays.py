@@ -32,7 +32,10 @@ def cast(array: Any, target: Any) -> Any:
 
 def to_arrow(values: Array) -> Any:
     buffer = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+    return pa.Array.from_buffers(_arrow_type(values.dtype), len(values), [None, buffer])
+
+
+_arrow_type = cache(pa.from_numpy_dtype)
 
 
 @cache

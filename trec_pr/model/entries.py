@@ -10,6 +10,7 @@ from trec_pr.model.arrays import Array, Bools, Floats, Ints
 from trec_pr.model.errors import shown
 from trec_pr.model.ids import Ids
 from trec_pr.model.lazy import lazy
+from trec_pr.model.parallel import thread_map
 from trec_pr.model.problems import Problems
 from trec_pr.model.segments import Segments
 from trec_pr.model.twins import hash_ids
@@ -50,8 +51,8 @@ class Entries:
 
     @lazy
     def hashes(self) -> Array:
-        spans = [self.segments.rows_in(slab) for slab in self.segments.slabs()]
-        return np.concatenate([hash_ids(self.docs.slice(rows)) for rows in spans])
+        parts = map(self.docs.slice, map(self.segments.rows_in, self.segments.slabs()))
+        return np.concatenate(list(thread_map(hash_ids, parts)))
 
     def lines(self, rows: Ints) -> list[int]:
         """The line number of each row; empty for input that has no lines."""

@@ -26,6 +26,8 @@ class Ids:
 
     def __init__(self, *chunks: Any) -> None:
         self.chunks = chunks
+        if len(chunks) == 1:
+            self.array = chunks[0]
 
     @classmethod
     def of_bytes(cls, raw: Sequence[bytes]) -> "Ids":
@@ -52,8 +54,6 @@ class Ids:
     @lazy
     def array(self) -> Any:
         """All ids as one large_binary array."""
-        if len(self.chunks) == 1:
-            return self.chunks[0]
         return pa.concat_arrays(self.chunks) if self.chunks else _joined([], b"")
 
     def slice(self, rows: slice) -> "Ids":

@@ -30,9 +30,11 @@ def thread_map(
     """`map` on threads. Maps nested inside it run in their caller's thread."""
     remaining = iter(items)
     first = list(islice(remaining, 2))
-    if len(first) == 2:
-        threads = threads or thread_budget.get() or min(available_cores(), MOST_THREADS_PER_RUN)
-    if len(first) < 2 or not threads or threads == 1:
+    if len(first) < 2:
+        yield from map(function, first)
+        return
+    threads = threads or thread_budget.get() or min(available_cores(), MOST_THREADS_PER_RUN)
+    if threads == 1:
         yield from map(function, chain(first, remaining))
         return
     from concurrent.futures import ThreadPoolExecutor

@@ -1,7 +1,6 @@
 """Flat arrays cut into consecutive segments, one per topic, and arithmetic on all at once."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
@@ -106,11 +105,14 @@ class Segments:
 
     def slabs(self) -> Iterator[slice]:
         """Ranges of whole segments, few enough rows to stay in cache."""
-        cuts = [
-            int(self.starts.searchsorted(row)) for row in range(SLAB_ROWS, self.size, SLAB_ROWS)
-        ]
-        for first, last in pairwise([0, *sorted({*cuts, len(self)})]):
+        first = 0
+        while self.starts[first] + SLAB_ROWS < self.starts[-1]:
+            last = int(self.starts.searchsorted(self.starts[first] + SLAB_ROWS))
+            if last == len(self):
+                break
             yield slice(first, last)
+            first = last
+        yield slice(first, len(self))
 
     def part(self, slab: slice) -> "Segments":
         return self if slab.stop - slab.start == len(self) else Segments(self.lengths[slab])

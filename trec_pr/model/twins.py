@@ -52,7 +52,7 @@ def find_twins(topic: Ints, ids: Callable[[Ints], Ids], hashes: Array) -> tuple[
     keys &= ~row_mask
     keys |= np.arange(len(topic), dtype=np.uint64)
     keys.sort()
-    alike = np.flatnonzero((keys[1:] ^ keys[:-1]) <= row_mask)
+    alike = ((keys[1:] ^ keys[:-1]) <= row_mask).nonzero()[0]
     # In row order, the bytes are then read from memory in order too.
     row_bits = np.uint64(int(row_mask).bit_length())
     pairs = (keys[alike] & row_mask) << row_bits | (keys[alike + 1] & row_mask)
