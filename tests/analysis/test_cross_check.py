@@ -3,7 +3,7 @@ from support import BASELINE, QRELS, ROBUST, TUNED, cli, load
 
 import trec_pr
 from trec_pr.core.curve import Curve
-from trec_pr.readers import text
+from trec_pr.readers import block_rows
 
 
 def verdicts(*arguments):
@@ -89,8 +89,10 @@ def test_a_broken_measure_fails(monkeypatch, trec_eval):
 
 
 def test_a_broken_reader_fails(monkeypatch):
-    parse = text.parse_numbers
-    monkeypatch.setattr(text, "parse_numbers", lambda *a, **k: (parse(*a, **k)[0].round(), None))
+    parse = block_rows.parse_numbers
+    monkeypatch.setattr(
+        block_rows, "parse_numbers", lambda *a, **k: (parse(*a, **k)[0].round(), None)
+    )
     assert verdicts("-mAP", "-mRR@10", QRELS, TUNED) == (
         3,
         {"AP": "disagrees", "RR@10": "disagrees"},

@@ -103,6 +103,11 @@ def test_names_stay_text(hostile):
     assert "\x1b" not in cli(QRELS, hostile + "?").stderr
 
 
+def test_a_run_tag_stays_text_below_empty_cells(write):
+    run = write("101 Q0 a 1 1 <b>|\n")
+    assert r"\<b\>\|" in cli("-q", "-mrunid", "--format", "markdown", QRELS, run).text
+
+
 def test_ids_that_are_not_utf8(write):
     files = "-q", "-mmap", write(b"t\xff 0 a 1\n"), write(b"t\xff Q0 a 1 1 r\n")
     assert b"\tt\xff\t" in cli("--format", "tsv", *files).stdout

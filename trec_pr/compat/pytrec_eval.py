@@ -51,7 +51,6 @@ class RelevanceEvaluator:
         self._evaluator = Evaluator(
             judged or {"": {}},
             list(measures) or "runid",
-            missing="skip",
             relevance_level=relevance_level,
             judged_only=judged_docs_only_flag,
         )
@@ -64,22 +63,24 @@ class RelevanceEvaluator:
         if not len(scores):
             return {}
         judge = self._evaluator.judge
-        judged = judge.rank(judge.join(judge.read(scores), positive_only=self._positive_only))
-        if not self._has_noticed and len(judged.run_topic) < len(judge.qrels.topics):
+        source = judge.join(judge.read(scores), positive_only=self._positive_only)
+        numbers = source.matches.topic_number
+        shared = (numbers >= 0).nonzero()[0]
+        if not self._has_noticed and len(shared) < len(judge.qrels.topics):
             self._has_noticed = True  # once is enough: training loops score a topic at a time
             notify(["the run lacks judged topics; they are skipped, as in pytrec_eval"])
-        if not len(judged.run_topic):
+        if not len(shared):
             return {}
-        table = np.zeros((len(self._keys), len(judged.run_topic)))
-        for column, measure in zip(table, self._evaluator.measures, strict=True):
-            summary = measure.definition.summary
-            if summary != "none":  # the original gives 0.0 for runid and relstring
-                values = measure.compute(judged.ranking)
-                column[:] = averaging.logarithms(values) if summary == "geometric" else values
-        order = judged.run_topic.argsort()
-        topics = map(judged.run.topics.__getitem__, judged.run_topic[order].tolist())
-        rows = zip(*table[:, order].tolist(), strict=True)
-        return dict(zip(topics, map(dict, map(zip, repeat(self._keys), rows)), strict=True))
+        ranking = source.rank(judge.pool, numbers[shared], shared, judge.settings.ties)
+        # The original gives 0.0 for runid and relstring, which therefore stay as they are here.
+        rows = list(map(dict.copy, repeat(dict.fromkeys(self._keys, 0.0), len(shared))))
+        for key, measure in zip(self._keys, self._evaluator.measures, strict=True):
+            if (summary := measure.definition.summary) != "none":
+                values = measure.compute(ranking)
+                values = averaging.logarithms(values) if summary == "geometric" else values
+                for row, value in zip(rows, values.tolist(), strict=True):
+                    row[key] = value
+        return dict(zip(map(source.run.topics.__getitem__, shared.tolist()), rows, strict=True))
 
 
 def _keys(measures: Sequence[Measure]) -> list[str]:

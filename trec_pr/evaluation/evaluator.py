@@ -14,7 +14,7 @@ from trec_pr.evaluation.results import Results, Score
 from trec_pr.evaluation.settings import Options, Settings
 from trec_pr.measures.measure import Measure
 from trec_pr.measures.names import parse_measures, trec_position
-from trec_pr.model.arrays import Array, Bools
+from trec_pr.model.arrays import Bools
 from trec_pr.model.errors import MeasureFitError, TrecPrError, notify
 from trec_pr.readers.streams import name_of
 from trec_pr.readers.zscores import read_zscores
@@ -98,24 +98,8 @@ class Evaluator:
     def _evaluate(self, run: Any, name: str | None) -> Results:
         return self.results(*self.judge.judge(run, name, positive_only=self.positive_only))
 
-    def scored(self, judged: Judged) -> Bools:
-        """The topics whose measures are computed. The others only add zeros."""
-        if not self.judge.settings.rules.scores_missing_topics:
-            return judged.present
-        topics = self.judge.topic_names(judged.ranking)
-        return np.array([self.judge.topic in (None, topic) for topic in topics], bool)
-
-    def values(self, judged: Judged, measure: Measure, scored: Bools | None = None) -> Array:
-        """One value for each topic, missing ones included."""
-        values = measure.compute(judged.ranking)
-        when_missing = measure.definition.when_missing
-        if when_missing == "computed" or values.dtype == object or judged.present.all():
-            return values
-        scored = self.scored(judged) if scored is None else scored
-        return np.where(judged.present if when_missing == "zero" else scored, values, 0.0)
-
     def results(self, judged: Judged, notices: Sequence[str] = ()) -> Results:
-        topics, scored = self.judge.topic_names(judged.ranking), self.scored(judged)
+        topics, scored = self.judge.topic_names(judged.ranking), self.judge.scored(judged)
         scores = [self._score(judged, measure, topics, scored) for measure in self.measures]
         if self._norms is not None:
             lacking = [s.name for s in scores if s.per_topic and averaging.NO_Z_SCORE in s.values]
@@ -132,7 +116,7 @@ class Evaluator:
         topics: tuple[str, ...],
         scored: Bools,
     ) -> Score:
-        values, how = self.values(judged, measure, scored), measure.definition.summary
+        values, how = self.judge.values(judged, measure), measure.definition.summary
         label = measure.label
         kind: Literal["real", "count", "text"] = "count" if how == "sum" else "real"
         summary: Any = None

@@ -9,7 +9,9 @@ from trec_pr.core.pool import Pool
 from trec_pr.core.ranking import Ranking, Source
 from trec_pr.evaluation import mismatch
 from trec_pr.evaluation.settings import Settings
-from trec_pr.model.arrays import Bools, Ints
+from trec_pr.measures.measure import Measure
+from trec_pr.measures.registry import Definition
+from trec_pr.model.arrays import Array, Bools, Ints
 from trec_pr.model.entries import Entries
 from trec_pr.model.errors import DuplicateError, counted, notify, sample
 from trec_pr.model.lazy import lazy
@@ -89,7 +91,7 @@ class Judge:
 
     def rank(self, source: Source, ties: str | None = None) -> Judged:
         numbers = source.matches.topic_number
-        run_topic = (numbers >= 0).nonzero()[0]
+        run_topic = np.flatnonzero(numbers >= 0)
         places = self.qrels.topic_place[numbers[run_topic]]
         if self.settings.missing == "skip":
             run_topic = run_topic[places.argsort()]
@@ -100,6 +102,26 @@ class Judge:
             run_topic[places] = shared
         ranking = source.rank(self.pool, topics, run_topic, ties or self.settings.ties)
         return Judged(ranking.cut(self.settings.depth), run_topic)
+
+    def scored(self, judged: Judged) -> Bools:
+        """The topics whose measures are computed. The others only add zeros."""
+        if not self.settings.rules.scores_missing_topics:
+            return judged.present
+        if self.topic is None:
+            return np.ones(len(judged.run_topic), bool)
+        return judged.ranking.topics == self.qrels.topic_number.get(self.topic)
+
+    def with_missing(self, judged: Judged, definition: Definition, values: Array) -> Array:
+        """A measure's values, with those of the topics that the run lacks as the rules say."""
+        when_missing = definition.when_missing
+        if when_missing == "computed" or values.dtype == object or judged.present.all():
+            return values
+        return np.where(
+            judged.present if when_missing == "zero" else self.scored(judged), values, 0.0
+        )
+
+    def values(self, judged: Judged, measure: Measure) -> Array:
+        return self.with_missing(judged, measure.definition, measure.compute(judged.ranking))
 
     def considered(self, judged: Judged) -> Ranking:
         """The ranking after -J, for work that is not a measure; measures apply it themselves."""

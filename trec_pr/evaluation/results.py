@@ -110,7 +110,7 @@ class Results(Mapping[str, Any]):
         """Tidy rows of run, topic, measure and value, a batch at a time."""
         scores = [score for score in self.scores if score.in_rows]
         by_topic = [score for score in scores if score.per_topic]
-        for start in range(0, len(self.topics) * bool(per_topic and by_topic), TOPICS_AT_ONCE):
+        for start in range(0, len(self.topics), TOPICS_AT_ONCE) if per_topic and by_topic else ():
             part = slice(start, start + TOPICS_AT_ONCE)
             table = np.column_stack([score.values[part] for score in by_topic])
             yield self._rows(self.topics[part], by_topic, table)

@@ -113,7 +113,7 @@ def trec_argument(measure: Measure) -> tuple[Trec, str] | None:
             return trec, ""
         if trec.kind == "pairs" and own.keys() <= {"pairs", "p"}:
             pairs = [f"{grade:g}={gain!r}" for grade, gain in own.get("pairs", ())]
-            return trec, ",".join(pairs + [f"p={own['p']!r}"] * ("p" in own))
+            return trec, ",".join([*pairs, f"p={own['p']!r}"] if "p" in own else pairs)
         # recip_rank takes a cut-off here, but trec_eval ignores it.
         takes_it = trec.kind in ("values", "list") or trec.defaults
         if takes_it and own.keys() == {trec.parameter}:

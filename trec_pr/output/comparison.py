@@ -80,7 +80,8 @@ def differences_table(comparison: Comparison, places: int) -> Grid:
         "measure": [one.measure for one in found],
         "delta": [signed(one.delta) for one in found],
         "95% interval": [
-            f"{signed(one.ci_low)} to {signed(one.ci_high)}" * (one.p is not None) for one in found
+            "" if one.p is None else f"{signed(one.ci_low)} to {signed(one.ci_high)}"
+            for one in found
         ],
     }
     counts = {

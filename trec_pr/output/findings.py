@@ -22,14 +22,14 @@ def check_lines(report: "RunReport") -> Iterator[str]:
     )
     yield terminal(f"{report.run}: {size}{judged}")
     for problem in report.problems:
-        count = f" ({problem.occurrences})" * (problem.occurrences > 1)
+        count = f" ({problem.occurrences})" if problem.occurrences > 1 else ""
         yield from (
             "",
             f"{problem.severity}: {problem.code}{count}",
             terminal(f"  {problem.message}"),
         )
         if lines := ", ".join(map(str, problem.lines)):
-            more = ", ..." * (problem.occurrences > len(problem.lines))
+            more = ", ..." if problem.occurrences > len(problem.lines) else ""
             yield f"  line{'s' * (len(problem.lines) > 1)} {lines}{more}"
         if cost := report.cost_of(problem.code):
             yield terminal(f"  cost: {cost}")

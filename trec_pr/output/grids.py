@@ -51,16 +51,17 @@ def _formatted(column: Column, places: int, title: str) -> list[str]:
     return cells(Labels(_formatted(distinct.tolist(), places, title), codes))
 
 
-def from_rows(batches: Iterable[Rows], places: int, caption: str = "") -> Grid:
-    columns: dict[str, Cells] = {}
+def from_rows(batches: Iterable[Rows], places: int) -> Grid:
+    texts: dict[str, list[str]] = {}
+    with_text = set()
     for rows in batches:
         for title, column in rows.items():
-            is_text = isinstance(column, Labels) or any(
-                isinstance(v, str | list) for v in column[:99]
-            )
-            columns.setdefault(title, Cells(title, [], not is_text))
-            columns[title].texts.extend(_formatted(column, places, title))
-    return Grid(list(columns.values()), caption)
+            texts.setdefault(title, []).extend(_formatted(column, places, title))
+            if not isinstance(column, np.ndarray) and any(
+                isinstance(v, str | list) for v in cells(column)
+            ):
+                with_text.add(title)
+    return Grid([Cells(title, texts[title], title not in with_text) for title in texts])
 
 
 def wide_rows(results: Results, *, per_topic: bool, summary: bool) -> Iterator[Rows]:
@@ -73,14 +74,12 @@ def wide_rows(results: Results, *, per_topic: bool, summary: bool) -> Iterator[R
             "topic": list(results.topics),
         }
         for score in scores:
-            values = score.values.astype(np.int64) if score.kind == "count" else score.values
-            columns[score.name] = (
-                [None] * count
-                if not score.per_topic
-                else values.tolist()
-                if score.kind == "text"
-                else values
-            )
+            if not score.per_topic:
+                columns[score.name] = [None] * count
+            elif score.kind == "text":
+                columns[score.name] = score.values.tolist()
+            else:
+                columns[score.name] = score.values.astype(int if score.kind == "count" else float)
         yield columns
     if summary:
         labels = {"run": [results.run], **({"topic": [SUMMARY_TOPIC]} if per_topic else {})}

@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
@@ -105,7 +106,7 @@ def tidy(ax: Axes) -> None:
 
 
 def _frame(ax: Axes, graded: bool, precision: str = "precision") -> None:
-    kind = "generalised " * graded
+    kind = "generalised " if graded else ""
     ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.03), xlabel=f"{kind}recall".capitalize())
     ax.set_ylabel(f"{kind}{precision}".capitalize())
     tidy(ax)
@@ -265,7 +266,7 @@ def plot_topics(
         for name, one in zip(_names(runs), runs, strict=True)
     ]
     figure = axes[0].figure
-    outside = "outside " * (type(figure.get_layout_engine()).__name__ == "ConstrainedLayoutEngine")
+    outside = "outside " if isinstance(figure.get_layout_engine(), ConstrainedLayoutEngine) else ""
     _legend(
         figure,
         _key(len(runs)),

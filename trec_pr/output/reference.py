@@ -61,7 +61,7 @@ def facts(definition: Definition) -> Iterator[tuple[str, str]]:
         if parameter not in (REL, JUDGED_ONLY) and name != definition.at:
             default = "required" if parameter.default is REQUIRED else _default(parameter.default)
             has_default = parameter.default not in (None, ())
-            yield name, parameter.meaning + f" ({default})" * has_default
+            yield name, f"{parameter.meaning} ({default})" if has_default else parameter.meaning
     if shared := [name for name in ("rel", "judged_only") if name in definition.parameters]:
         yield "Also takes", ", ".join(shared)
     if definition.source:

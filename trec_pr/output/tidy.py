@@ -69,7 +69,7 @@ def _batch(form: str, places: int | None, rows: Rows) -> bytes:
     parts: list[Any] = []
     for name, column in rows.items():
         if form in _SEPARATORS:
-            before = _SEPARATORS[form] * bool(parts)
+            before = _SEPARATORS[form] if parts else ""
         else:
             opening = ",\n{" if form == "json" else "{"
             before = f'{", " if parts else opening}"{name}": '

@@ -19,7 +19,7 @@ def _spec(score: Score, places: int, width: str = "") -> str:
 def _by_topic(
     scores: Sequence[Score], topics: Any
 ) -> Iterator[tuple[Any, Iterator[tuple[Any, ...]]]]:
-    for start in range(0, len(topics) * bool(scores), TOPICS_AT_ONCE):
+    for start in range(0, len(topics), TOPICS_AT_ONCE) if scores else ():
         rows = topics[start : start + TOPICS_AT_ONCE]
         yield rows.tolist(), zip(*(score.values[rows].tolist() for score in scores), strict=True)
 
@@ -28,7 +28,7 @@ def trec_text(
     results: Results, *, per_topic: bool, summary: bool, with_run: bool, places: int = 4
 ) -> Iterator[bytes]:
     scores = sorted(results.scores, key=lambda score: score.trec_position)
-    run = (results.run.replace("\n", r"\n") + "\t") * with_run
+    run = results.run.replace("\n", r"\n") + "\t" if with_run else ""
 
     def start(score: Score) -> str:
         return f"{run}{score.trec_label:<22}\t".replace("%", "%%")

@@ -24,7 +24,7 @@ def read_run(
 ) -> Entries:
     """`keep` names further columns to read, of "rank" and "tag"."""
     problems = Problems(name or name_of(source, "run"), stop_at_error=stop_at_error)
-    schema = RUN._replace(extras=[*keep, *["rank"] * (run_format == "ranks")])
+    schema = RUN._replace(extras=(*keep, "rank") if run_format == "ranks" else keep)
     run, meaning = read_entries(source, schema, problems)
     if not len(run):
         return run

@@ -96,10 +96,13 @@ class Binary:
 
         files = None if settings.exclude_self_hits else handover.originals(reads_gzip=False)
         options = ["-q", "-m", measure, "-l", str(level), "-R", settings.qrels_format]
-        options += ["-N", str(int(settings.collection_size)), *["-J"] * judged_only]
-        options += ["-c"] * (missing == "zero") + [f"-M{settings.depth}"] * (
-            settings.depth is not None
-        )
+        options += ["-N", str(int(settings.collection_size))]
+        flags = {
+            "-J": judged_only,
+            "-c": missing == "zero",
+            f"-M{settings.depth}": settings.depth is not None,
+        }
+        options += [flag for flag, wanted in flags.items() if wanted]
         if (
             files is None
             or (call := _call([self.path, *options, files.qrels, files.run])).returncode == 2

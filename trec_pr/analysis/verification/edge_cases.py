@@ -117,7 +117,7 @@ def _simpler(case: Case, size: int) -> Iterator[Case]:
     """The case without `size` of its documents; with a size of 0, with one small change."""
     judgments, scores = case
     docs = list({**scores, **judgments})
-    for start in range(0, len(docs) * bool(size), size or 1):
+    for start in range(0, len(docs), size) if size else ():
         gone = set(docs[start : start + size])
         yield Case(
             {doc: grade for doc, grade in judgments.items() if doc not in gone},

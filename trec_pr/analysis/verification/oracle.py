@@ -137,7 +137,7 @@ class Oracle:
             and not judged_only
             and not given.keys() & {"gains", "dcg", "pairs"}
         ]
-        calls = [shared] * bool(shared) + [[name] for name in requests if name not in shared]
+        calls = list(filter(None, [shared, *([name] for name in requests if name not in shared)]))
         answers: dict[str, Answer | str] = {}
         while calls:
             replies, failure = self._run(
@@ -145,7 +145,8 @@ class Oracle:
             )
             if replies is None:
                 return dict.fromkeys(requests, f"it cannot read the input: {failure}")
-            replies += [f"it crashed: {failure}"] * (len(replies) < len(calls))
+            if len(replies) < len(calls):
+                replies.append(f"it crashed: {failure}")
             done, calls = calls[: len(replies)], calls[len(replies) :]
             for call, reply in zip(done, replies, strict=True):
                 if not isinstance(reply, str):
@@ -190,7 +191,7 @@ class Oracle:
         if "recall-rule" in conventions:
             rules = rules._replace(needed=RULES["9"].needed)
         judged = judge.rank(Source(source.run, source.matches, rules), ties)
-        values = self.evaluator.values(judged, measure)
+        values = judge.values(judged, measure)
         if "topic-counting" in conventions and measure.definition.when_missing == "computed":
             ranking = judged.ranking
             ranking = ranking.judged_only if measure.arguments.get("judged_only") else ranking

@@ -17,6 +17,10 @@ from trec_pr.measures.measure import Measure
 from trec_pr.model.arrays import Bools, Floats, ratio
 from trec_pr.readers.numbers import parse_numbers
 
+# The measures that depend on nothing below their cut-off.
+_CUT = ("nDCG", "AP", "P", "R", "F", "f1", "RR", "Success")
+MOST_GRADES = 64  # more than that are real numbers, which have no levels to mistake
+
 
 class Outcome(NamedTuple):
     """A value for every judged topic; the mean is over the `counted` ones and `extra` zeros."""
@@ -38,7 +42,7 @@ class Variants:
         self.skips_missing = judge.settings.missing == "skip"
         self.judge = Judge(judge.qrels, judge.settings._replace(missing="zero"))
         self.source, self.measure = source, measure
-        judged = self.judge.rank(source)
+        self.judged = judged = self.judge.rank(source)
         self.topics, self.present = self.judge.topic_names(judged.ranking), judged.present
         self.unjudged_topics = [t for t in source.run.topics if t not in judge.qrels.topic_number]
         self._rankings: dict[Any, Ranking] = {}
@@ -47,7 +51,9 @@ class Variants:
     def outcome(self, changes: Changes) -> Outcome:
         key = frozenset(item for item in changes.items() if item[0] not in AVERAGING_KEYS)
         if key not in self._values:
-            self._values[key] = self._per_topic(changes)
+            found = self._per_topic(changes)
+            filled = self.judge.with_missing(self.judged, self.measure.definition, found.values)
+            self._values[key] = found._replace(values=filled)
         values, weights, relevant = self._values[key]
         skips = changes.get("missing", "skip" if self.skips_missing else "zero") == "skip"
         counted = self.present.copy() if skips else np.ones(len(values), bool)
@@ -101,7 +107,7 @@ class Variants:
         if definition.takes == "curve" or definition.name in ("IPrec", "11pt_avg"):
             return _PerTopic(*self._binary(ranking, changes, arguments), relevant)
         values = definition.compute(ranking, {**arguments, "judged_only": False})
-        return _PerTopic(values * self.present, np.ones(len(values)), relevant)
+        return _PerTopic(values, np.ones(len(values)), relevant)
 
     def _ndcg(
         self, ranking: Ranking, changes: Changes, arguments: dict[str, Any]
@@ -110,7 +116,8 @@ class Variants:
         gain = gain_of(
             arguments["pairs"], arguments["gains"], changes.get("gain", arguments["dcg"])
         )
-        grades = ranking.pool.remembered("grades", lambda: np.unique(ranking.pool.grades))[:64]
+        pool = ranking.pool
+        grades = pool.remembered("grades", lambda: np.unique(pool.grades)[:MOST_GRADES])
         if changes.get("gain") == "binary" or level is not None:
             relevant = grades > 0 if level is None else grades >= level
             worth = relevant * (1.0 if changes.get("gain") == "binary" else grades)
@@ -148,7 +155,7 @@ class Variants:
             arguments["cutoff"] = cutoff = None
         if "interpolated" in changes:
             curve = curve.with_total(curve.total)
-            curve.__dict__["envelope"] = curve.precision
+            curve.envelope = curve.precision
         depth = curve.length if cutoff is None else np.full(len(curve.length), cutoff)
         if name == "P":
             depth = curve.total if divisor == "min" else depth
@@ -175,7 +182,3 @@ class _Given:
 
     def curve(self, level: float) -> Curve:
         return self._curve
-
-
-# The measures that depend on nothing below their cut-off.
-_CUT = ("nDCG", "AP", "P", "R", "F", "f1", "RR", "Success")

@@ -40,7 +40,7 @@ def verify(
     homegrown = bool(given) and trec_eval is None
     evaluator = Evaluator(qrels, USUAL_MEASURES if measures is None else measures, **options)
     judge, measure = evaluator.judge, the_measure(evaluator.measures) if homegrown else None
-    judged, notices = judge.judge(run, keep=("rank",) * homegrown)
+    judged, notices = judge.judge(run, keep=("rank",) if homegrown else ())
     notify(notices)
     if measure is None:
         return _cross_check(evaluator, judged, qrels, run, trec_eval)
