@@ -109,7 +109,7 @@ class Judge:
             return judged.present
         if self.topic is None:
             return np.ones(len(judged.run_topic), bool)
-        return judged.ranking.topics == self.qrels.topic_number.get(self.topic)
+        return np.isin(judged.ranking.topics, self.qrels.topic_number.get(self.topic, -1))
 
     def with_missing(self, judged: Judged, definition: Definition, values: Array) -> Array:
         """A measure's values, with those of the topics that the run lacks as the rules say."""
