@@ -7,10 +7,13 @@ import json
 import random
 import subprocess
 import sys
+from array import array
 from contextlib import redirect_stderr, redirect_stdout
 from contextvars import copy_context
 from pathlib import Path
 from typing import NamedTuple
+
+import ir_measures
 
 from trec_pr.cli.main import main
 
@@ -161,9 +164,12 @@ def random_case(seed, *, ties=True, negative=True, topics=8, depth=25):
     return qrels, run
 
 
-def float32(score):
-    from array import array
+def parse_measure(name):
+    """ir-measures' own parser fails from Python 3.14 on."""
+    return eval(name, dict(ir_measures.measures.registry))
 
+
+def float32(score):
     return array("f", [score])[0]
 
 

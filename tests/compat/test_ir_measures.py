@@ -1,8 +1,7 @@
 import ir_measures
 import pandas as pd
 import pytest
-from ir_measures import parse_measure
-from support import ROBUST, load, random_case
+from support import ROBUST, load, parse_measure, random_case
 
 from trec_pr.compat import ir_measures as compat
 

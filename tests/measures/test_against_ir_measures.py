@@ -6,8 +6,8 @@ import random
 
 import ir_measures
 import pytest
-from ir_measures import Qrel, parse_measure
-from support import COVID, DL19, WEB, content, load, random_case, tie_free
+from ir_measures import Qrel
+from support import COVID, DL19, WEB, content, load, parse_measure, random_case, tie_free
 
 import trec_pr
 

@@ -8,6 +8,8 @@ import ir_measures
 import pytest
 from support import BASELINE, QRELS, RERANKED, TUNED, cli, load
 
+from trec_pr.output.names import without_shared_folder
+
 HOSTILE = '=cmd|<b x="1">_$5$ & 100% #{}\\,\x1b[31m.run'
 
 
@@ -121,3 +123,8 @@ def test_the_table_for_a_paper():
     assert "<sup>▲</sup>" in lines[3] and "<sup>▼</sup>" in lines[4]
     assert all(words in " ".join(lines[5:]) for words in ("t-test", "Holm", "qrels="))
     assert "$^{1,3}$" in cli(*arguments, "--format", "latex", "--all-pairs").text
+
+
+def test_only_a_folder_that_all_runs_share_is_dropped():
+    assert without_shared_folder(["/x/ab/run", "/x/ac/run"]) == ["ab/run", "ac/run"]
+    assert without_shared_folder(["/x/run", "run"]) == ["/x/run", "run"]
