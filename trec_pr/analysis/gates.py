@@ -16,7 +16,9 @@ from trec_pr.model.errors import UsageError, shown
 
 SAME = 1e-12  # a mean of exactly 0.45 may be computed as 0.44999999999999996
 WORST_TOPICS = 5
-_CONDITION = re.compile(r"\s*(.+?)\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
+_CONDITION = re.compile(
+    r"\s*(.+?)\s*(>=|<=|>|<)\s*([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)\s*"
+)
 _TESTS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 

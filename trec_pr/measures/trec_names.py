@@ -8,7 +8,7 @@ from trec_pr.measures.registry import BY_TREC_NAME, Definition, Trec
 from trec_pr.model import limits
 from trec_pr.model.errors import MeasureParameterError, UsageError, shown
 
-_REAL = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", re.ASCII)
+_REAL = re.compile(r"\s*[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?\s*", re.ASCII)
 _PRINTED = re.compile(r"(\w+?)_([-+.\d][^_]*|p=[^_]*)")
 
 

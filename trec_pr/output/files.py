@@ -23,9 +23,9 @@ def refuse_overwriting(outputs: Iterable[str | None], inputs: Iterable[str | Non
 
 def write_whole(path: str, chunks: Iterable[bytes]) -> None:
     try:
-        if os.path.exists(path) and (
-            not os.path.isfile(path) or path.startswith("/dev/fd/") or path == "/dev/stdout"
-        ):
+        is_stream = path.startswith(("/dev/fd/", "/dev/std", "/proc/")) or not os.path.isfile(path)
+        # Opening a read-only file here fails, as it should: replacing it would not.
+        if os.path.exists(path) and (is_stream or not os.access(path, os.W_OK)):
             with open(path, "ab") as stream:  # a device or a pipe cannot be replaced
                 stream.writelines(chunks)
         else:
