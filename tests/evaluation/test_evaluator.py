@@ -133,3 +133,19 @@ def test_importing_the_package_is_light():
     code = "import sys, trec_pr; assert 'numpy' not in sys.modules; "
     code += "[getattr(trec_pr, n) for n in trec_pr.__all__]"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: trec_pr.pr_curves(QRELS, BASELINE),
+        lambda: trec_pr.best_cutoff(QRELS, BASELINE),
+        lambda: trec_pr.compare(QRELS, [BASELINE, TUNED]),
+        lambda: trec_pr.verify(QRELS, BASELINE, "AP", value=0.1),
+        lambda: trec_pr.check_run(BASELINE),
+    ],
+)
+def test_every_result_has_a_notebook_table_and_can_be_pickled(make):
+    result = make()
+    assert "<table" in result._repr_html_() and result.signature in result._repr_html_()
+    assert repr(pickle.loads(pickle.dumps(result))) == repr(result)

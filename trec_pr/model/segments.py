@@ -7,7 +7,7 @@ import numpy as np
 from trec_pr.model.arrays import Array, Bools, Floats, Ints
 from trec_pr.model.lazy import lazy
 
-SLAB_ROWS = 1 << 15
+SLAB_ROWS = 1 << 16
 
 
 class Segments:

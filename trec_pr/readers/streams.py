@@ -14,7 +14,7 @@ from trec_pr.model import limits
 from trec_pr.model.ids import encode
 from trec_pr.model.problems import Problems
 
-BLOCK_BYTES = 1 << 19
+BLOCK_BYTES = 1 << 20
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
 
