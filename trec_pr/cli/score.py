@@ -1,15 +1,16 @@
 """`trec-pr QRELS RUN...`"""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from trec_pr.cli.console import Console
-from trec_pr.cli.flags import FOR_PEOPLE, TIDY
+from trec_pr.cli.flags import FOR_PEOPLE
 from trec_pr.cli.job import Job
 from trec_pr.evaluation.evaluator import Evaluator
 from trec_pr.evaluation.results import Results
 from trec_pr.model.errors import UsageError
+from trec_pr.model.rows import Rows
 from trec_pr.output.trec import bare_values, trec_text
 
 
@@ -59,14 +60,9 @@ def _write(job: Job, results: Iterator[Results], evaluator: Evaluator) -> None:
         )
     elif job.format == "value":
         job.write(text for one in results for text in bare_values(one, places=job.places, **parts))
-    elif job.format in TIDY:
-        job.write_rows(
-            (rows for one in results for rows in one.rows(**parts)), lambda: evaluator.signature
-        )
     else:
-        from trec_pr.output.grids import wide_rows
-
-        job.write_rows(
-            (rows for one in results for rows in wide_rows(one, **parts)),
-            lambda: evaluator.signature,
-        )
+        rows_of: Callable[..., Iterator[Rows]] = Results.rows
+        if job.format in FOR_PEOPLE:
+            from trec_pr.output.grids import wide_rows as rows_of
+        batches = (rows for one in results for rows in rows_of(one, **parts))
+        job.write_rows(batches, lambda: evaluator.signature)

@@ -20,8 +20,8 @@ class Matches(NamedTuple):
     rows: Ints  # the run's judged rows, ascending
     grades: Floats
     documents: Ints  # their rows among the judgments that were joined
-    earlier: Ints = _NONE  # row `repeats[i]` has the same topic and document as `earlier[i]`
-    repeats: Ints = _NONE
+    earlier: Ints  # row `repeats[i]` has the same topic and document as `earlier[i]`
+    repeats: Ints
 
 
 def join(run: Entries, qrels: Qrels | None, *, positive_only: bool = False) -> Matches:

@@ -40,7 +40,7 @@ class BlockRows:
         return fits
 
     def _value_cells(self, fields: Fields) -> Ids:
-        return fields.column(self.columns.get("value", self.columns.get("rank", 0)))
+        return fields.column(schemas.value_column(self.columns))
 
     def drop_comments(self) -> None:
         comment = self.fields.starts_with(b"#")
@@ -110,7 +110,7 @@ class BlockRows:
         header[bad] &= _named(candidates.column(self.columns["document"]), schemas.DOC_NAMES)
         first_header = self.layout.header
         if first_header:  # repeated, as when files are joined; the columns must not have moved
-            name = first_header[self.columns.get("value", self.columns.get("rank", 0))]
+            name = first_header[schemas.value_column(self.columns)]
             header &= cells.equals(Ids.of([name]).take(np.zeros(len(cells), np.int64)))
         elif not self.layout.open_ended:  # where trec_eval would pass over it too
             header[:] = False

@@ -14,7 +14,7 @@ from trec_pr.model.ids import Ids, decode
 from trec_pr.model.problems import Problem
 from trec_pr.readers.numbers import parse_numbers
 from trec_pr.readers.pieces import Piece, Stretches, expected_number, mark_problems, unusable
-from trec_pr.readers.schemas import Schema
+from trec_pr.readers.schemas import Schema, value_column
 
 EXACT_INTEGERS = 2**53
 
@@ -109,7 +109,7 @@ def piece_of(
     With `stretches`, the topic column has one entry for each stretch of that many rows.
     """
     raw = {role: column(roles[role]) for role in ("topic", "document")}
-    raw["value"] = column(roles.get("value", roles.get("rank", 0)))
+    raw["value"] = column(value_column(roles))
     topics, docs = as_ids(raw["topic"]), as_ids(raw["document"])
     if stretches is None:
         short = Stretches.of(topics)

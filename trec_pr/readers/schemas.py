@@ -77,6 +77,11 @@ def by_position(roles: Sequence[str]) -> dict[str, int]:
     return {"group" if role == "iteration" else role: at for at, role in enumerate(roles)}
 
 
+def value_column(columns: Mapping[str, int]) -> int:
+    """Where a run has no scores, its ranks stand in."""
+    return columns["value"] if "value" in columns else columns["rank"]
+
+
 def find_column(names: Sequence[object], wanted: Sequence[str]) -> list[int]:
     """The columns with the first of the wanted names that occurs, whatever its case or spacing."""
     spaced = [re.sub(r"[-_. ]", "_", str(name).strip().lower()) for name in names]
