@@ -42,7 +42,7 @@ MANY = "".join(f"1 Q0 d{n} {n} {n}.5 r\n" for n in range(400))
         ("1 b -12\n1 a -3\n", ["-T scores"]),
         ("1 a 900\n1 b 800\n", ["line 2", "-T ranks", "-T scores"]),
         ("1 a 1.0\n1 b 2.0\n", ["-T ranks"]),
-        (gzip.compress(MANY.encode())[:-20], ["truncated"]),
+        (gzip.compress(MANY.encode(), mtime=0)[:-20], ["truncated"]),
         (b"PAR1\0\0\0\0broken", ["Parquet"]),
         (GOOD_RUN.encode() + b"\0\0\0", ["line 3", "binary"]),
         (random.Random(0).randbytes(4000), ["binary"]),
