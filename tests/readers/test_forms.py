@@ -208,6 +208,12 @@ def test_ranks_or_scores(run, options, expected, write):
     assert cli(*options, write("1 0 a 1\n"), write(run)).values["recip_rank", "all"] == expected
 
 
+@pytest.mark.parametrize("form", ["other order", "JSON columns", "Parquet"])
+def test_a_column_named_score_is_never_taken_for_ranks(form, write):
+    run = FORMS[form]("1 Q0 a 1 2.5 test\n1 Q0 b 2 1.5 test\n")
+    cli("-T", "ranks", write("1 0 a 1\n"), write(run)).refused(2, "no ranks")
+
+
 def test_every_real_file_is_read(data):
     for path in sorted(data.glob("qrels-only/*")) + sorted(data.glob("pm2019/qrels*")):
         lines = [line.split() for line in gzip.decompress(path.read_bytes()).splitlines()]
@@ -248,6 +254,8 @@ def test_a_real_duplicate_is_refused_with_both_lines(data):
         'qid,docno,score,text\n1,b,1,"intro\n# Title"\n1,a,2,"' + "long\n" * 30_000 + '"\n',
         '{"qid":{"0":1,"1":1},"docno":{"0":"a","1":"b"},"score":{"1":1.5,"0":2.5}}',
         '{\n"qid": 1,\n"docno": "a",\n"score": 1}',
+        "query,qid,docno,score\n# a remark\n#metoo,1,b,1\n#metoo,1,a,2\n",
+        ",qid,docno,score\n0,1,a,2\n#1,1,b,3\n",
     ],
     ids=lambda text: ascii(text[:30]),
 )

@@ -78,7 +78,8 @@ def _order(run: Entries, rules: Rules) -> Iterator[Problem]:
     falls = np.count_nonzero(together & (scores[1:] < scores[:-1]))
     rows = rises if order is None else order[rises]
     if len(rises) > 1 and len(rises) >= NEARLY_ALL * (len(rises) + falls):
-        message = "scores rise down the ranking, as distances do; -T ranks goes by the ranks"
+        remedy = "-T ranks goes by the ranks" if has_ranks else "if lower is better, negate them"
+        message = f"scores rise down the ranking, as distances do; {remedy}"
         yield _at(run, rows, Problem("error" if has_ranks else "advice", "reversed", message))
     elif len(rises) and has_ranks:
         message = "a document has a higher score than the one ranked above it; scores decide"

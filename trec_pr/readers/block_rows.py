@@ -44,13 +44,17 @@ class BlockRows:
 
     def drop_comments(self) -> None:
         comment = self.fields.starts_with(b"#")
-        if comment.any():
-            comments = self.fields.keep(comment & self._fits(self.fields))
-            lines = comments.line[_numeric(self._value_cells(comments))]
-            if len(lines):
-                message = "skipped as a comment, though it would parse as data"
-                self.found.append(Problem("notice", "data-in-comment", message).on(lines))
-            self.drop(comment, foreign("comments", "comment lines"))
+        if not comment.any():
+            return
+        data = comment & self._fits(self.fields)
+        data[data] = _numeric(self._value_cells(self.fields.keep(data)))
+        if data.any():
+            message = "skipped as a comment, though it would parse as data"
+            if self.layout.starts_with_text:
+                message, comment = "read as data, though it starts with #", comment & ~data
+            notice = Problem("notice", "data-in-comment", message)
+            self.found.append(notice.on(self.fields.line[data]))
+        self.drop(comment, foreign("comments", "comment lines"))
 
     def check_widths(self) -> None:
         width = self.layout.width

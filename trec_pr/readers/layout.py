@@ -29,6 +29,11 @@ class Layout(NamedTuple):
     # How the last of three unnamed columns is written: it could hold ranks or scores.
     unnamed: Literal["integers", "decimals"] | None = None
 
+    @property
+    def starts_with_text(self) -> bool:
+        """Is the first column one in which # is ordinary, such as a query or a document's id?"""
+        return bool(self.header and self.header[0]) and self.columns["topic"] != 0
+
 
 def sample_of(block: bytes, offset: int) -> Sample:
     """The first lines that are neither blank nor comments, in a block after `offset` lines."""

@@ -29,12 +29,16 @@ def read_run(
     if not len(run):
         return run
     if run_format == "ranks":
+        if meaning == "scores" and "rank" not in run.extras:
+            raise problems.fatal("it has scores and no ranks; leave out -T ranks")
         return ordered_by_ranks(run, rank_column(run) if "rank" in run.extras else run.values)
     if meaning == "ranks":
         if run_format == "scores":
             raise problems.fatal("it has ranks and no scores; leave out -T scores")
         return ordered_by_ranks(run, run.values)
-    if meaning == "values" or run_format == "scores" or (run.values != np.floor(run.values)).any():
+    if meaning in ("scores", "values") or run_format == "scores":
+        return run
+    if (run.values != np.floor(run.values)).any():
         return run
 
     steps = run.values[1:] > run.values[:-1]

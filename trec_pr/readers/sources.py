@@ -13,8 +13,9 @@ from trec_pr.readers.schemas import Schema
 from trec_pr.readers.streams import is_file, open_chunks, require_text
 from trec_pr.readers.text import TextFile
 
-# What the value column holds. Unnamed values written like 3.0 are "decimals", like 3 "integers".
-Meaning = Literal["values", "ranks", "integers", "decimals"]
+# What the value column holds. Unnamed ones are "values" in a dict or tuples, and in a text file
+# "decimals" if written like 3.0 or "integers" if like 3.
+Meaning = Literal["scores", "ranks", "values", "integers", "decimals"]
 
 _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[\[{\]])')
 
@@ -29,7 +30,9 @@ def read_entries(source: Any, schema: Schema, problems: Problems) -> tuple[Entri
 
 
 def _meaning(roles: dict[str, int]) -> Meaning:
-    return "values" if "value" in roles else "ranks"
+    if roles is objects.PLAIN_ROLES:
+        return "values"
+    return "scores" if "value" in roles else "ranks"
 
 
 def _from_table(
