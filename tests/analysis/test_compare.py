@@ -206,6 +206,12 @@ def test_a_gate_that_could_never_fail_is_refused(method):
         comparison.regressions(0.01, significant=True)
 
 
+def test_a_baseline_that_scores_nothing_cannot_pass_a_gate(write):
+    other_ids = write("101 Q0 no-such-document 1 2.5 r\n")
+    cli("compare", QRELS, other_ids, TUNED, "--max-drop", 0.01).refused(2, "never fail")
+    assert cli("compare", QRELS, other_ids, TUNED).status == 0
+
+
 def test_users_code_cannot_end_a_gate_with_success(write):
     code = write("import sys, trec_pr\n@trec_pr.measure\ndef leaves(a, b):\n    sys.exit()\n")
     cli("--plugin", code, "--require", "leaves>=0", QRELS, TUNED).refused(4, "SystemExit")

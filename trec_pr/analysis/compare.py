@@ -20,6 +20,7 @@ from trec_pr.measures.measure import Measure
 from trec_pr.model import choices, limits
 from trec_pr.model.arrays import Floats
 from trec_pr.model.errors import (
+    InputError,
     NoCommonTopicError,
     UsageError,
     counted,
@@ -183,6 +184,11 @@ class Comparison:
             raise UsageError(
                 f"with {counted(len(self.topics), 'topic')} and these settings no fall could be "
                 "significant, so the gate could never fail; leave out --significant"
+            )
+        if not any(self.values[name][0].any() or way < 0 for name, way in self.direction.items()):
+            raise InputError(
+                f"the baseline {self.runs[0]} scores 0 on every topic, so the gate could never "
+                "fail; `trec-pr check` may tell why"
             )
         found = []
         for run, name in list(enumerate(self.runs))[1:]:
