@@ -38,6 +38,8 @@ def fraction(measure, judgments, scores, faults=(), ranks=None, level=1):
     relevant = sum(grade >= level for grade in judgments.values())
     if "divide-by-retrieved-relevant" in faults:
         relevant = len(hits)
+    if "divide-by-judged" in faults:
+        relevant = len(judgments)
     if "divide-by-min-k-relevant" in faults:
         relevant = min(k, relevant)
     if name == "IPrec":

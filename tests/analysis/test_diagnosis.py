@@ -50,6 +50,7 @@ def diagnose(data, write, files, measure, faults, level=1):
         (SHORT, "AP", "divide-by-retrieved-relevant"),
         (SHORT, "R@10", "divide-by-min-k-relevant"),
         (BM25, "AP@10", "divide-by-min-k-relevant"),
+        (BM25, "R@100", "divide-by-judged"),
         (BM25, "P@200", "divide-by-returned"),
         (BM25, "AP", "relevance-level"),
         (BERT, "nDCG@10", "judged-only"),
@@ -76,6 +77,19 @@ def test_each_cause_is_named(files, measure, faults, data, write):
     assert faults.split() in explanations and len(explanations[0]) == len(faults.split())
     correct = diagnose(data, write, files, measure, ())
     assert (correct.status, correct.json["agrees"], correct.json["explanations"]) == (0, True, [])
+
+
+def test_a_remedy_names_the_value_that_fitted(data, write):
+    faults = ["relevance-level", "cutoff-off-by-one"]
+    remedies = diagnose(data, write, BM25, "R@10", faults).json["remedies"]
+    assert "grade is 2;" in remedies[faults[0]] and "1 to 11 " in remedies[faults[1]]
+
+
+def test_a_function_that_rounds_is_told_so():
+    report = trec_pr.verify(
+        QRELS, TUNED, "AP", function=lambda *both: round(metric("AP")(*both), 3)
+    )
+    assert not report.agrees and "rounded to 3 places" in report.checks[0].note
 
 
 def test_topics_with_nothing_relevant(data, write):

@@ -14,6 +14,7 @@ from trec_pr.model.entries import Entries
 Changes = Mapping[str, Any]
 
 MOST_LEVELS = 6
+# A sentence may name the value of a change that fitted.
 REMEDIES = {
     "ties-docid-asc": "Ties are broken by ascending document id; sort them by descending id.",
     "ties-input-order": "Ties stay in input order; sort them by descending document id.",
@@ -34,11 +35,12 @@ REMEDIES = {
     "relevant documents in the judgments.",
     "divide-by-min-k-relevant": "The divisor is min(k, relevant documents); use all relevant "
     "documents, or k in precision.",
+    "divide-by-judged": "The divisor is all judged documents; count only the relevant ones.",
     "divide-by-returned": "The divisor is the number of documents returned; use k in precision "
     "and the relevant documents in AP.",
-    "relevance-level": "Another grade is the lowest relevant one; use the level that -l sets.",
+    "relevance-level": "The lowest relevant grade is {rel:g}; use the level that -l sets.",
     "judged-only": "Unjudged documents are dropped; keep them, as not relevant.",
-    "cutoff-off-by-one": "One document too many or too few is counted; count ranks 1 to k.",
+    "cutoff-off-by-one": "Ranks 1 to {cutoff} are counted; count ranks 1 to k.",
     "cutoff-ignored": "The whole ranking is counted; stop at rank k.",
     "missing-topics-skipped": "Judged topics that the run lacks are left out; count them as zero, "
     "or verify with --missing skip.",
@@ -97,6 +99,7 @@ def of_formula(judge: Judge, measure: Measure) -> Iterator[tuple[str, Changes]]:
         yield "divide-by-retrieved-relevant", {"divisor": "found in top"}
         if cutoff:
             yield "divide-by-retrieved-relevant", {"divisor": "found"}
+        yield "divide-by-judged", {"divisor": "judged"}
     if name in ("AP", "R", "P", "F", "f1") and cutoff:
         yield "divide-by-min-k-relevant", {"divisor": "min"}
     if name in ("AP", "P", "F", "f1"):

@@ -19,8 +19,8 @@ MOST_CAUSES = 3
 TOPICS_SHOWN, RANKS_SHOWN = 5, 20
 
 
-def explain(variants: Variants, claim: Claim) -> list[list[str]]:
-    """Every smallest set of causes that fits, the simplest first."""
+def explain(variants: Variants, claim: Claim) -> tuple[list[list[str]], dict[str, str]]:
+    """Every smallest set of causes that fits, the simplest first; and each cause's remedy."""
     judge = variants.judge
     found: Iterable[tuple[str, Changes]] = [
         *causes.of_order(judge, variants.source.run),
@@ -39,12 +39,16 @@ def explain(variants: Variants, claim: Claim) -> list[list[str]]:
             return False
 
     explanations: list[list[str]] = []
+    remedies: dict[str, str] = {}
     for size in range(1, 1 + (1 if claim.is_lone_mean else MOST_CAUSES)):
         for names in combinations(ways, size):
-            is_new = not any(set(simpler) <= set(names) for simpler in explanations)
-            if is_new and any(map(fits, product(*(ways[name] for name in names)))):
+            if any(set(simpler) <= set(names) for simpler in explanations):
+                continue
+            if chosen := next(filter(fits, product(*(ways[name] for name in names))), None):
                 explanations.append(list(names))
-    return explanations
+                for name, changes in zip(names, chosen, strict=True):
+                    remedies.setdefault(name, causes.REMEDIES[name].format_map(changes))
+    return explanations, remedies
 
 
 def worst_topics(variants: Variants, claim: Claim) -> list[dict[str, Any]]:

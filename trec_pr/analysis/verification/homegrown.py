@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from trec_pr.analysis.verification import diagnosis, edge_cases
-from trec_pr.analysis.verification.causes import REMEDIES
-from trec_pr.analysis.verification.claim import Claim
+from trec_pr.analysis.verification.claim import FINEST, Claim
 from trec_pr.analysis.verification.report import AGREES, DISAGREES, Check, Verification
 from trec_pr.analysis.verification.variants import Outcome, Variants
 from trec_pr.core.ranking import Source
@@ -130,7 +129,7 @@ class Homegrown:
     def _report(self, against: str, claim: Claim) -> Verification:
         variants, outcome = self.variants, self.variants.outcome({})
         agrees = claim.fits(outcome)
-        explanations = [] if agrees else diagnosis.explain(variants, claim)
+        explanations, remedies = ([], {}) if agrees else diagnosis.explain(variants, claim)
         worst = diagnosis.worst_topics(variants, claim)
         given = claim.given if claim.given.any() else outcome.counted
         gaps = np.abs(claim.values - outcome.values)[claim.given].tolist()
@@ -159,7 +158,7 @@ class Homegrown:
             ],
             self.judge.signature(),
             explanations,
-            {name: REMEDIES[name] for names in explanations for name in names},
+            remedies,
             claim.is_lone_mean,
             worst,
             diagnosis.ranking_of(variants, worst[0]["topic"]) if worst else [],
@@ -170,8 +169,12 @@ class Homegrown:
         """What can be said when no cause fits."""
         if claim.is_lone_mean:
             return
-        if not claim.gaps(outcome).any():
+        gaps = claim.gaps(outcome)
+        rounded = (n for n in (2, 3) if (claim.values == claim.values.round(n)).all())
+        if not gaps.any():
             yield "each value given matches"
+        elif (places := next(rounded, None)) and gaps.max() <= 0.5 * 10**-places + FINEST:
+            yield f"the values are rounded to {places} places, and match that far"
         elif np.allclose(claim.values / 100, outcome.values * claim.given, rtol=0, atol=0.005):
             yield "the values look like percentages"
         lacked = [self.variants.topics[at] for at in np.flatnonzero(outcome.counted & ~claim.given)]

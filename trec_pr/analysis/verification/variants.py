@@ -143,6 +143,8 @@ class Variants:
             curve = curve.with_total(curve.found_at())
         elif divisor == "found":
             curve = curve.with_total(self._ranking(changes).curve(level).found_at())
+        elif divisor == "judged":
+            curve = curve.with_total(ranking.at_least(-np.inf))
         elif divisor == "min":
             curve = curve.with_total(
                 np.minimum(
