@@ -1,4 +1,5 @@
 from itertools import product
+from pathlib import Path
 
 import ir_measures
 import numpy as np
@@ -133,6 +134,8 @@ def test_rows():
         ((RERANKED, TUNED, "--max-drop", 0, "-m", "unj.10"), 3, ["unj_10"]),
         ((TUNED, RERANKED, "--max-drop", 0, "--missing", "skip"), 1, ["skip"]),
         ((TUNED, RERANKED, "--max-drop", "nan"), 1, []),
+        ((RERANKED, TUNED, "--max-drop", 5), 1, ["absolute amount"]),
+        ((RERANKED, TUNED, "--max-drop", 5, "-m", "num_rel_ret"), 0, []),
         ((TUNED, RERANKED, "--significant"), 1, ["--max-drop"]),
         ((TUNED, RERANKED, "-m", "gm_map"), 1, ["not a mean"]),
         (("absent", RERANKED, "--max-drop", 0), 2, ["absent"]),
@@ -165,7 +168,10 @@ def test_requirements(write, trec_eval):
         write("".join(f"{t} Q0 d0 1 1 r\n" for t in range(10))),
     )
     assert cli("--require", "P@10>=0.1", *tenths).status == 0
-    for wrong in (["AP"], ["P>=0.1"], ["AP>=0.1", "--missing", "skip"]):
+    lower = cli("--require", "unj_10<=0.9", QRELS, BASELINE)
+    assert lower.status == 3 and "lacks 1 judged topic ('116')" in lower.stderr
+    assert cli("--require", "unj_10<=0.9", QRELS, TUNED).status == 0
+    for wrong in (["AP"], ["P>=0.1"], ["num_q>=16"], ["AP>=0.1", "--missing", "skip"]):
         cli("--require", *wrong, QRELS, BASELINE).refused(1)
 
 
@@ -204,6 +210,39 @@ def test_a_gate_that_could_never_fail_is_refused(method):
     comparison = trec_pr.compare({str(t): {"a": 1} for t in range(5)}, runs, "RR", **method)
     with pytest.raises(trec_pr.UsageError, match="never fail"):
         comparison.regressions(0.01, significant=True)
+
+
+def test_three_topics_are_too_few_for_a_bootstrap_gate():
+    runs = first_relevant_at([1, 1, 1]), first_relevant_at([51, 61, 71])
+    comparison = trec_pr.compare({t: {"a": 1} for t in "012"}, runs, "RR", test="bootstrap")
+    with pytest.raises(trec_pr.UsageError, match="never fail"):
+        comparison.regressions(0.01, significant=True)
+
+
+def test_a_glob_that_takes_in_the_baseline_changes_no_p():
+    ended = cli("compare", QRELS, TUNED, BASELINE, RERANKED, TUNED, BASELINE)
+    assert ended.stderr.count("given twice") == 2
+    pairs = [row for row in ended.rows if row["measure"] == "AP"]
+    lowest = min(pairs, key=lambda row: float(row["p"]))
+    assert len(pairs) == 2 and float(lowest["p_adjusted"]) == 2 * float(lowest["p"])
+
+
+def test_details_cover_the_topics_compared(write, trec_eval):
+    lines = Path(TUNED).read_text().splitlines(keepends=True)
+    shared = write("".join(line for line in lines if not line.startswith("116")))
+    expected = trec_eval(QRELS, shared).values
+    found = trec_pr.compare(
+        QRELS, [TUNED, BASELINE], ["AP", "num_rel_ret"], missing="skip", details=True
+    ).details[0]
+    for value in (found.curves.mean_average_precision, *found.tie_ranges["AP"]):
+        assert f"{value:.4f}" == expected["map", "all"]
+    assert found.tie_ranges["num_rel_ret"].low == int(expected["num_rel_ret", "all"]) / 15
+
+
+def test_places_never_round_p_to_zero():
+    arguments = "compare", QRELS, BASELINE, RERANKED, "-mAP"
+    exact, rounded = (float(cli(*arguments, *more).rows[0]["p"]) for more in ([], ["--places=2"]))
+    assert exact < 0.001 and rounded == pytest.approx(exact, rel=0.05)
 
 
 def test_a_baseline_that_scores_nothing_cannot_pass_a_gate(write):

@@ -178,6 +178,7 @@ def test_columns_and_topics():
         ("--levels 0.5,2", 1),
         ("--kind raw --levels 5", 1),
         ("--gains 1", 1),
+        ("--gains 1=0.3,2=1", 1),  # there is a grade 3
         ("--band", 1),
         ("--plot x.gif", 1),
         ("--topic 200", 7),

@@ -199,6 +199,61 @@ def test_failures_shrink_to_a_test_that_tells_right_from_wrong(fault):
         pasted(wrong)
 
 
+@pytest.mark.parametrize(
+    ("computed", "claimed", "cause"),
+    [
+        ("RR", "RR@10", "cutoff-ignored"),
+        ("RR", "RR@100", "cutoff-ignored"),
+        ("RR@9", "RR@10", "cutoff-off-by-one"),
+        ("RR@10", "RR", "cutoff-added"),
+        ("AP@100", "AP", "cutoff-added"),
+        ("nDCG@20", "nDCG", "cutoff-added"),
+    ],
+)
+def test_a_wrong_cutoff_fails_without_any_data(computed, claimed, cause):
+    with pytest.raises(AssertionError, match=cause) as failure:
+        assert_matches(metric(computed), claimed)
+    test = str(failure.value).rpartition("\ndef ")[2]
+    assert len(test) < 400
+    pasted = f"def {test}\n{test.partition(':')[0]}"
+    exec(pasted, {"mine": metric(claimed)})
+    with pytest.raises(AssertionError):
+        exec(pasted, {"mine": metric(computed)})
+
+
+@pytest.mark.parametrize("change", [abs, int, lambda score: max(score, 0)])
+def test_scores_need_not_be_positive_or_whole(change):
+    def mine(judgments, scores):
+        return metric("nDCG@10")(judgments, {doc: change(scores[doc]) for doc in scores})
+
+    with pytest.raises(AssertionError, match="real_scores"):
+        assert_matches(mine, "nDCG@10")
+
+
+def test_dropped_zeros_do_not_loosen_the_tolerance(write, trec_eval):
+    expected = trec_eval(QRELS, TUNED).values
+    assert 0 < float(expected["P_1000", "all"]) < 0.05
+    zeros = dict.fromkeys(load(QRELS, TUNED)[0], 0.0)
+    assert not trec_pr.verify(QRELS, TUNED, "P@1000", scores=zeros)
+    assert not trec_pr.verify(QRELS, TUNED, "P@1000", value=0)
+    assert not trec_pr.verify(QRELS, TUNED, "AP", value=round(float(expected["map", "all"]), 1))
+    coarse = trec_pr.verify(QRELS, TUNED, "AP", value=round(float(expected["map", "all"]), 2))
+    assert coarse.agrees and "within 0.005" in coarse.checks[0].note
+
+
+def test_trec_eval_counts_relevant_documents_of_topics_that_it_does_not_list(write, trec_eval):
+    scores = write(trec_eval("-c", "-q", QRELS, BASELINE).stdout)
+    assert trec_pr.verify(QRELS, BASELINE, "num_rel", scores=scores).agrees
+
+
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [(lambda a, b, k: 0, "required positional argument"), (lambda a, b: 10**400, "too large")],
+)
+def test_a_failure_says_what_went_wrong(function, words):
+    assert words in trec_pr.verify(QRELS, TUNED, "AP", function=function).checks[0].note
+
+
 def test_an_exception_is_a_finding(write):
     code = write(
         "def recall(judgments, scores):\n"

@@ -121,6 +121,14 @@ def test_help_opens_with_an_example(command):
     assert cli(*command.split(), "--help").text.startswith(f"Examples:\n  trec-pr {command}")
 
 
+@pytest.mark.parametrize(
+    "words",
+    ["verify --function", "verify --trec-eval", "curve --plot", "--output", "--plugin"],
+)
+def test_an_empty_value_does_not_switch_an_option_off(words):
+    cli(*words.split(), "", QRELS, TUNED).refused(1, f"{words.split()[-1]} is empty")
+
+
 def test_version_and_descriptions():
     assert cli("-v").stderr == cli("--version").text != ""
     assert "β²" in cli("-h", "-m", "set_F").text and "β²" in cli("measures", "SetF").text

@@ -78,6 +78,12 @@ def test_grids_and_cutoffs_return_their_axes():
     ]
 
 
+def test_the_first_runs_topics_do_not_choose_the_picture(write, tmp_path):
+    runs = write("101 Q0 D0007 1 2.5 r\n"), TUNED
+    cli("curve", QRELS, *runs, "--missing", "skip", "--plot", tmp_path / "mean.svg")
+    assert "Interpolated precision" in (tmp_path / "mean.svg").read_text()
+
+
 def test_the_page_works_offline_in_a_browser(chromium, tmp_path):
     page = tmp_path / "report.html"
     assert (

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 import numpy as np
 
 from trec_pr.analysis import rewrite, run_faults
-from trec_pr.analysis.costs import Span, tie_ranges
+from trec_pr.analysis.costs import Span, tie_orders
 from trec_pr.core.join import join, lower_copies, self_hits
 from trec_pr.core.ranking import Source
 from trec_pr.evaluation import averaging, mismatch
 from trec_pr.evaluation.evaluator import Evaluator
 from trec_pr.evaluation.judge import without_duplicates
-from trec_pr.evaluation.results import notebook_table
+from trec_pr.evaluation.results import Results, notebook_table
 from trec_pr.evaluation.settings import Options, Settings, whole
 from trec_pr.measures.incomplete import judged_share
 from trec_pr.model.entries import Entries
@@ -204,8 +204,8 @@ def _costs(
     scored = evaluator.results(judged)
     names = [score.name for score in scored.scores if score.kind != "text"]
 
-    def spans(other: Any) -> dict[str, Span]:
-        return {name: Span(*sorted((scored[name], other[name]))) for name in names}
+    def spans(one: Results, other: Results = scored) -> dict[str, Span]:
+        return {name: Span(*sorted((one[name], other[name]))) for name in names}
 
     def rescored(entries: Entries, score_type: Any = source.rules.score_type) -> dict[str, Span]:
         rules = source.rules._replace(score_type=score_type)
@@ -220,8 +220,7 @@ def _costs(
             Evaluator(judge.qrels, names, **judge.settings.as_options(missing=way))
             for way in ("zero", "skip")
         )
-        low, high = (one.results(one.judge.rank(source)) for one in (zero, skip))
-        return {name: Span(*sorted((low[name], high[name]))) for name in names}
+        return spans(*(one.results(one.judge.rank(source)) for one in (zero, skip)))
 
     other_precision = np.float64 if source.rules.score_type is np.float32 else np.float32
     experiments: dict[str, tuple[str, Callable[[], dict[str, Span]]]] = {
@@ -237,7 +236,7 @@ def _costs(
                 evaluator.results(judged._replace(ranking=judged.ranking.cut(max_depth)))
             ),
         ),
-        "ties": ("from the worst order to the best", lambda: tie_ranges(evaluator, source)),
+        "ties": ("from the worst order to the best", lambda: spans(*tie_orders(evaluator, source))),
         "float32-ties": ("in float32 or in double", lambda: rescored(run, other_precision)),
         "missing-topics": ("counted as zero or skipped", either_way),
     }

@@ -1,21 +1,20 @@
 """Which run is better, by how much, and how surely."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 
 from trec_pr.analysis import statistics
-from trec_pr.analysis.costs import Span, tie_ranges
-from trec_pr.analysis.curves import CurveMaker, Curves
+from trec_pr.analysis.details import TopicDetails
 from trec_pr.analysis.gates import SAME, worst_topics
 from trec_pr.evaluation import averaging
-from trec_pr.evaluation.batch import map_runs, named_runs
+from trec_pr.evaluation.batch import Named, map_runs, named_runs
 from trec_pr.evaluation.evaluator import Evaluator
 from trec_pr.evaluation.results import Results, notebook_table
 from trec_pr.evaluation.settings import Options, real, whole
-from trec_pr.measures.incomplete import judged_share
 from trec_pr.measures.measure import Measure
 from trec_pr.model import choices, limits
 from trec_pr.model.arrays import Floats
@@ -72,14 +71,6 @@ class Difference(NamedTuple):
     baseline_value: float
 
 
-class Details(NamedTuple):
-    """What a report shows of each run beside its scores."""
-
-    curves: Curves | None
-    tie_ranges: dict[str, Span]
-    judged_share: float
-
-
 class Comparison:
     """`runs[0]` is the baseline. `values[measure]` has a row per run and a column per topic."""
 
@@ -89,16 +80,18 @@ class Comparison:
         measures: Sequence[Measure],
         method: Method,
         sign: Callable[[], str],
-        details: Sequence[Details] = (),
+        details: Sequence[TopicDetails] = (),
     ) -> None:
         self.runs = [one.run for one in results]
-        self.method, self.details, self._sign = method, details, sign
+        self.method, self._sign = method, sign
         self.direction = {m.name: 1 if m.definition.higher_is_better else -1 for m in measures}
+        self._widest_range = max(m.definition.bounds[1] - m.definition.bounds[0] for m in measures)
         shared = set(results[0].topics).intersection(*(one.topics for one in results[1:]))
         if not shared:
             raise NoCommonTopicError("no judged topic is in all the runs")
         self.topics = [topic for topic in results[0].topics if topic in shared]
         kept = [np.fromiter(map(shared.__contains__, one.topics), bool) for one in results]
+        self.details = [one.over(rows, measures) for one, rows in zip(details, kept, strict=False)]
         self._present = np.array(
             [one.present[rows] for one, rows in zip(results, kept, strict=True)]
         )
@@ -169,27 +162,33 @@ class Comparison:
             return statistics.signed_rank_sum(self.deltas(measure, run, baseline)) * one.delta > 0
         return True
 
-    def _can_be_significant(self) -> bool:
-        method = self.method
-        p = statistics.lowest_p(method.test, len(self.topics), len(self.runs), method.resamples)
-        p *= len(self.pairs) if method.correction in ("holm", "bonferroni") else 1
-        return len(self.topics) > 1 and p < method.alpha
-
-    def regressions(self, max_drop: float, *, significant: bool = False) -> list[str]:
-        """Why the gate fails, a message each. An empty list is a pass."""
-        max_drop = real("the largest drop", max_drop)
-        if self.method.skips_missing:
+    def _require_fallible(self, max_drop: float, significant: bool) -> None:
+        """A gate that cannot fail would pass every run."""
+        method, topics = self.method, len(self.topics)
+        if method.skips_missing:
             raise UsageError("a gate cannot skip missing topics; leave out --missing skip")
-        if significant and not self._can_be_significant():
+        p = statistics.lowest_p(method.test, topics, len(self.runs), method.resamples)
+        p *= len(self.pairs) if method.correction in ("holm", "bonferroni") else 1
+        if significant and not (topics > 1 and p < method.alpha):
             raise UsageError(
-                f"with {counted(len(self.topics), 'topic')} and these settings no fall could be "
+                f"with {counted(topics, 'topic')} and these settings no fall could be "
                 "significant, so the gate could never fail; leave out --significant"
             )
+        if max_drop >= self._widest_range:
+            absolute = f"the largest drop is an absolute amount, so {max_drop:g} allows any fall"
+            if max_drop > self._widest_range:
+                raise UsageError(f"{absolute} and the gate could never fail; try 0.01")
+            notify([absolute])  # that still tests for missing topics
         if not any(self.values[name][0].any() or way < 0 for name, way in self.direction.items()):
             raise InputError(
                 f"the baseline {self.runs[0]} scores 0 on every topic, so the gate could never "
                 "fail; `trec-pr check` may tell why"
             )
+
+    def regressions(self, max_drop: float, *, significant: bool = False) -> list[str]:
+        """Why the gate fails, a message each. An empty list is a pass."""
+        max_drop = real("the largest drop", max_drop)
+        self._require_fallible(max_drop, significant)
         found = []
         for run, name in list(enumerate(self.runs))[1:]:
             if len(lost := np.flatnonzero(self._present[0] & ~self._present[run])):
@@ -247,15 +246,23 @@ def _comparable(evaluator: Evaluator) -> list[Measure]:
 
 def _scored(
     evaluator: Evaluator, details: bool, run: Any, name: str
-) -> tuple[Results, Details | None]:
+) -> tuple[Results, TopicDetails | None]:
     judge = evaluator.judge
     judged, notices = judge.judge(run, name, positive_only=evaluator.positive_only and not details)
-    results = evaluator.results(judged, notices)
-    if not details:
-        return results, None
-    curves = None if judge.qrels.assessments else CurveMaker(judge).of(judged)
-    share = averaging.mean(judged_share(judged.ranking, 10))
-    return results, Details(curves, tie_ranges(evaluator, judged.ranking.source), share)
+    gathered = TopicDetails.of(evaluator, judged) if details else None
+    return evaluator.results(judged, notices), gathered
+
+
+def _each_file_once(named: list[Named]) -> list[Named]:
+    """A glob often takes in the baseline, and a comparison with itself would raise corrected p."""
+    first: dict[str | int, int] = {}
+    for at, (_, run) in enumerate(named):
+        first.setdefault(os.path.realpath(run) if isinstance(run, str | os.PathLike) else at, at)
+    if len(first) < 2:
+        return named
+    repeated = sorted(set(range(len(named))).difference(first.values()))
+    notify(f"{named[at][0]} is given twice; it is compared once" for at in repeated)
+    return [named[at] for at in first.values()]
 
 
 def compare(
@@ -292,6 +299,8 @@ def compare(
     evaluator = Evaluator(qrels, measures, **options)
     evaluator.measures = _comparable(evaluator)
     named = list(named_runs(runs, [qrels]))
+    if not isinstance(runs, Mapping):
+        named = _each_file_once(named)
     if len(named) < 2:
         raise UsageError("a comparison needs a baseline and at least one more run")
     scored = list(

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from trec_pr.core.ranking import Source
 from trec_pr.evaluation.evaluator import Evaluator
+from trec_pr.evaluation.results import Results
 
 
 class Span(NamedTuple):
@@ -11,9 +12,6 @@ class Span(NamedTuple):
     high: float
 
 
-def tie_ranges(evaluator: Evaluator, source: Source) -> dict[str, Span]:
-    """Each measure with the ties in the worst order and in the best."""
-    worst, best = (
-        evaluator.results(evaluator.judge.rank(source, ties)) for ties in ("worst", "best")
-    )
-    return {name: Span(*sorted((worst[name], best[name]))) for name in worst}
+def tie_orders(evaluator: Evaluator, source: Source) -> list[Results]:
+    """The results with the ties in the worst order and in the best."""
+    return [evaluator.results(evaluator.judge.rank(source, ties)) for ties in ("worst", "best")]

@@ -64,7 +64,13 @@ class Curves:
         self.mean_average_precision = averaging.mean(self.topic_average_precision)
         self.graded = curve.gain is not None
         self.notices: Sequence[str] = ()
-        self._curve, self._rules, self._sign = curve, rules, sign
+        self._curve, self._binary, self._rules, self._sign = curve, binary, rules, sign
+
+    def select(self, places: Ints) -> "Curves":
+        """The curves of the topics at these places."""
+        topics = [self.topics[place] for place in places]
+        curve, binary = self._curve.select(places), self._binary.select(places)
+        return Curves(self.run, topics, curve, self.shape, self._rules, binary, self._sign)
 
     @property
     def signature(self) -> str:
@@ -212,6 +218,10 @@ class CurveMaker:
     def _top_gain(self) -> float:
         assert self.gain is not None
         top = float(self.gain.of_judged(self.judge.pool.grades).max(initial=0))
+        if top > 1 and 0 < max((gain for _, gain in self.gain.mapping), default=0) <= 1:
+            raise UsageError(
+                f"the gains run from 0 to 1 but leave out the grade {top:g}; give it a gain too"
+            )
         return 1.0 if not top or (self.gain.mapping and top <= 1) else top
 
     def _gains(self, grades: Floats) -> Floats:
@@ -233,13 +243,9 @@ class CurveMaker:
     def of(self, judged: Judged) -> Curves:
         ranking, topics = self.judge.considered(judged), self.judge.topic_names(judged.ranking)
         curve, binary = self._curve(ranking), ranking.curve(self.judge.settings.relevance_level)
-        if self.topics:
-            places = places_of(self.topics, topics)
-            curve, binary = curve.select(places), binary.select(places)
-            topics = tuple(topics[place] for place in places)
-        return Curves(
-            judged.run.source, topics, curve, self.shape, self.rules, binary, self.signature
-        )
+        name = judged.run.source
+        curves = Curves(name, topics, curve, self.shape, self.rules, binary, self.signature)
+        return curves.select(places_of(self.topics, topics)) if self.topics else curves
 
     def __call__(self, run: Any, name: str | None = None) -> Curves:
         judged, notices = self.judge.judge(run, name)

@@ -12,7 +12,7 @@ from trec_pr.evaluation.judge import Judged
 from trec_pr.evaluation.results import Results
 from trec_pr.measures.names import parse_measures
 from trec_pr.model.arrays import Floats
-from trec_pr.model.errors import UsageError, shown
+from trec_pr.model.errors import UsageError, counted, sample, shown
 
 SAME = 1e-12  # a mean of exactly 0.45 may be computed as 0.44999999999999996
 WORST_TOPICS = 5
@@ -41,9 +41,15 @@ class Requirement(NamedTuple):
             )
         return cls(parts[1], parts[2], float(parts[3]))
 
-    def failure(self, results: Results) -> str | None:
+    def failure(self, results: Results, lower_is_better: bool) -> str | None:
         """What is wrong, if the results fall short."""
         score = results.score(self.measure)
+        lacked = [results.topics[at] for at in np.flatnonzero(~results.present)]
+        if lower_is_better and lacked:
+            return (
+                f"{results.run} lacks {counted(len(lacked), 'judged topic')} ({sample(lacked)}), "
+                f"where a zero would flatter {score.name}"
+            )
         value = self.bound if abs(score.summary - self.bound) <= SAME else score.summary
         if _TESTS[self.sign](value, self.bound):
             return None
@@ -61,11 +67,19 @@ class Gate:
     def __init__(self, evaluator: Evaluator, conditions: Sequence[str]) -> None:
         self.requirements = [Requirement.parse(text) for text in conditions]
         self.evaluator = evaluator.with_measures([one.measure for one in self.requirements])
+        self._lower_is_better = []
         for requirement in self.requirements:
             first, *others = parse_measures(requirement.measure, evaluator.judge.settings.rules)
             if others or first.definition.summary == "none":
                 raise UsageError(f"{shown(requirement.measure)} is not a single number to require")
+            if first.definition.when_missing == "computed":
+                raise UsageError(
+                    f"{first.name} is the same for every run when missing topics count as zero, "
+                    "so it cannot test one; `trec-pr check` lists missing topics"
+                )
+            self._lower_is_better.append(not first.definition.higher_is_better)
 
     def failures(self, judged: Judged) -> list[str]:
         results = self.evaluator.results(judged)
-        return list(filter(None, (one.failure(results) for one in self.requirements)))
+        pairs = zip(self.requirements, self._lower_is_better, strict=True)
+        return list(filter(None, (one.failure(results, lower) for one, lower in pairs)))

@@ -60,9 +60,9 @@ def signed_rank_sum(differences: Floats) -> float:
 
 def lowest_p(test: str, topics: int, runs: int, resamples: int) -> float:
     """No difference, however large, gets a p below this."""
-    by_topics = {"randomization": 2, "wilcoxon": 2, "tukey": runs}.get(test, math.inf)
+    ways = {"randomization": 2, "wilcoxon": 2, "tukey": runs, "bootstrap": topics}
     resampled = test in ("randomization", "bootstrap", "tukey")
-    return max(float(by_topics) ** (1 - topics), resampled / (resamples + 1))
+    return max(float(ways.get(test, math.inf)) ** (1 - topics), resampled / (resamples + 1))
 
 
 def _batches(resamples: int, cells_each: int) -> Iterator[range]:

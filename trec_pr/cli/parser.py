@@ -39,6 +39,13 @@ class Parser(ArgumentParser):
         examples = "".join(f"  {self.prog} {example}".rstrip() + "\n" for example in self.examples)
         return f"Examples:\n{examples}\n{super().format_help()}"
 
+    def refuse_empty_values(self, arguments: Namespace) -> None:
+        """An unset shell variable must not switch an option off."""
+        for action in self._actions:
+            value = getattr(arguments, action.dest, None)
+            if action.option_strings and "" in (value if isinstance(value, list) else [value]):
+                self.error(f"{action.option_strings[0]} is empty")
+
     def check_paths(self, count: int) -> None:
         required = [word for word in self.files.split() if not word.startswith("[")]
         if count < len(required) or (count > len(self.files.split()) and "..." not in self.files):
@@ -63,6 +70,7 @@ def parse(parser: Parser, argv: Sequence[str], console: Console) -> Namespace | 
 
             console.write([b"\n", *describe(arguments.measures, arguments.plugin)])
     else:
+        parser.refuse_empty_values(arguments)
         parser.check_paths(len(arguments.paths) + bool(getattr(arguments, "runs_from", None)))
         flags.require_format("-R", arguments.qrels_format, choices.QRELS_FORMATS)
         flags.require_format("-T", arguments.run_format, choices.RUN_FORMATS)

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from trec_pr.analysis.curves import Curves
+from trec_pr.model.ids import encode
 from trec_pr.output import plots
 from trec_pr.output.names import without_shared_folder
 
@@ -22,9 +23,9 @@ def _figure(size: tuple[float, float]) -> Figure:
 
 
 def of_curves(runs: Sequence[Curves], *, by_topic: bool, band: bool, iso_f: bool) -> Figure:
-    topics = runs[0].topics
+    topics = sorted({topic for one in runs for topic in one.topics}, key=encode)
     if band or (len(topics) > 1 and not by_topic):
-        figure = _figure(plots.size_for(len(runs)))
+        figure = _figure(plots.size_for(len(runs) + band))
         plots.plot_curves(runs, figure.subplots(), band=band, iso_f=iso_f)
     elif len(topics) == 1:
         figure = _figure(plots.size_for(len(runs) + 1))

@@ -9,10 +9,9 @@ import numpy as np
 from trec_pr.evaluation.results import Results
 from trec_pr.model.rows import SUMMARY_TOPIC, Column, Labels, Rows, cells
 from trec_pr.output import escapes
-from trec_pr.output.tidy import EXACT_COLUMNS
+from trec_pr.output.tidy import EXACT_COLUMNS, SMALL_IS_TELLING
 
 ROWS_AT_ONCE = 4096
-SMALL_IS_TELLING = ("p", "p_adjusted", "largest_difference")
 
 
 class Cells(NamedTuple):

@@ -144,7 +144,7 @@ def plot_curves(
 ) -> Axes:
     """The mean curves of one run or several. `band` adds the 95% interval over topics."""
     runs = _listed(curves)
-    ax = ax or _figure(size_for(len(runs))).subplots()
+    ax = ax or _figure(size_for(len(runs) + band)).subplots()
     handles = []
     for place, one in enumerate(runs):
         recall, precision = one.mean["recall"], one.mean["precision"]
@@ -162,6 +162,9 @@ def plot_curves(
         _rated(name, one, "MAP", one.mean_average_precision)
         for name, one in zip(_names(runs), runs, strict=True)
     ]
+    if band:
+        handles.append(Line2D([], [], color=GREY, alpha=0.2, linewidth=7, solid_capstyle="butt"))
+        labels.append("95% interval over topics")
     _legend_of(ax, handles, labels)
     return ax
 
@@ -305,15 +308,11 @@ def plot_cutoff(cutoff: "Cutoff", ax: Axes | None = None, *, title: str | None =
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(ylim=(0, 1.03), ylabel="Mean over topics")
     ax.set_xlabel("Documents kept for each topic" if by_rank else "Lowest score kept")
-    ax.set_title(_names([cutoff])[0] if title is None else short(title), fontsize=10, **PLAIN_TEXT)
-    tidy(ax)
+    name = _names([cutoff])[0] if title is None else short(title)
     where = f"top {cutoff.cutoff}" if by_rank else f"score ≥ {cutoff.cutoff!r}"
-    _legend(
-        ax,
-        handles,
-        ["Precision", "Recall", f_name, f"Best: {where}, {f_name} = {cutoff.f:.4f}"],
-        loc="best",
-    )
+    ax.set_title(f"{name}\nBest: {where}, {f_name} = {cutoff.f:.4f}", fontsize=10, **PLAIN_TEXT)
+    tidy(ax)
+    _legend(ax, handles, ["Precision", "Recall", f_name, "Best"], loc="best")
     return ax
 
 

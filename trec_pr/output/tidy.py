@@ -12,13 +12,14 @@ import numpy as np
 from trec_pr.model.arrays import Array, as_text, call, join_columns, to_arrow, to_numpy
 from trec_pr.model.ids import Ids, encode
 from trec_pr.model.parallel import thread_map
-from trec_pr.model.rows import Column, Labels, Rows, valid_text
+from trec_pr.model.rows import Column, Labels, Rows, cells, valid_text
 from trec_pr.output import escapes
 
 _SEPARATORS = {"tsv": "\t", "csv": ","}
 _ESCAPES = {"tsv": escapes.tsv, "csv": escapes.csv}
 _PLAIN = r"^[0-9A-Za-z][-0-9A-Za-z_.@/]*$"
 EXACT_COLUMNS = ("cutoff", "score")  # a rounded threshold would select other documents
+SMALL_IS_TELLING = ("p", "p_adjusted", "largest_difference")  # never rounded to zero
 
 
 def as_json(value: Any) -> str:
@@ -73,7 +74,11 @@ def _batch(form: str, places: int | None, rows: Rows) -> bytes:
         else:
             opening = ",\n{" if form == "json" else "{"
             before = f'{", " if parts else opening}"{name}": '
-        parts += [before.encode(), _texts(column, form, None if name in EXACT_COLUMNS else places)]
+        digits = None if name in EXACT_COLUMNS else places
+        if name in SMALL_IS_TELLING and digits is not None:
+            column = [v and (round(v, digits) or float(f"{v:.1e}")) for v in cells(column)]
+            digits = None
+        parts += [before.encode(), _texts(column, form, digits)]
     return join_columns([*parts, {"json": b"}", "jsonl": b"}\n"}.get(form, b"\n")]).tobytes()
 
 

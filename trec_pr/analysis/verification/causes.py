@@ -14,6 +14,7 @@ from trec_pr.model.entries import Entries
 Changes = Mapping[str, Any]
 
 MOST_LEVELS = 6
+USUAL_CUTOFFS = (5, 10, 20, 50, 100, 1000)
 # A sentence may name the value of a change that fitted.
 REMEDIES = {
     "ties-docid-asc": "Ties are broken by ascending document id; sort them by descending id.",
@@ -42,6 +43,7 @@ REMEDIES = {
     "judged-only": "Unjudged documents are dropped; keep them, as not relevant.",
     "cutoff-off-by-one": "Ranks 1 to {cutoff} are counted; count ranks 1 to k.",
     "cutoff-ignored": "The whole ranking is counted; stop at rank k.",
+    "cutoff-added": "Only ranks 1 to {cutoff} are counted; count them all, or write @{cutoff}.",
     "missing-topics-skipped": "Judged topics that the run lacks are left out; count them as zero, "
     "or verify with --missing skip.",
     "missing-topics-counted": "Judged topics that the run lacks count as zero; --missing skip "
@@ -122,6 +124,8 @@ def of_formula(judge: Judge, measure: Measure) -> Iterator[tuple[str, Changes]]:
                 yield cause, {"cutoff": depth}
                 if name in ("nDCG", "P"):  # only the run is cut wrongly
                     yield cause, {"cutoff": depth, "ideal_cutoff": cutoff}
+    elif "cutoff" in arguments:
+        yield from (("cutoff-added", {"cutoff": depth}) for depth in USUAL_CUTOFFS)
     if name in ("IPrec", "11pt_avg"):
         others = (
             rules for rules in RULES.values() if rules.needed is not judge.settings.rules.needed

@@ -11,10 +11,10 @@ from trec_pr.model.arrays import Floats
 from trec_pr.model.errors import UsageError, shown
 
 FINEST, FINEST_IN_FLOAT32 = 1e-9, 1e-6
-FUNCTION_PLACES = 4  # a function that returns 0.5 has not rounded to one place
+USUAL_PLACES = 4  # whoever gives 0.5 or 0.0 has dropped zeros, and not rounded to one place
 
 
-def tolerances(texts: Sequence[str], fewest_places: int) -> Floats:
+def tolerances(texts: Sequence[str], fewest_places: int = 1) -> Floats:
     """Half a unit in the last place, taking it that all were written in one way.
 
     That way may fix the decimals or the significant digits, and may drop trailing zeros.
@@ -27,6 +27,8 @@ def tolerances(texts: Sequence[str], fewest_places: int) -> Floats:
     finite = [number for number in numbers if number.is_finite()]
     places = max((-int(number.as_tuple().exponent) for number in finite), default=0)
     digits = max((len(number.as_tuple().digits) for number in finite), default=0)
+    if places < 2 and digits < 2:
+        fewest_places = USUAL_PLACES
     own = np.array(
         [min(places, digits - 1 - n.adjusted()) if n else places for n in numbers], float
     )
@@ -52,8 +54,8 @@ class Claim:
         # A function is called topic by topic, so it says nothing about how they are averaged.
         self.shows_averaging = not from_function
         self.is_lone_mean = not by_topic and mean is not None
-        fewest_places = FUNCTION_PLACES if from_function else 1
-        self.mean_tolerance = 0.0 if mean is None else float(tolerances([mean], 1)[0])
+        fewest_places = USUAL_PLACES if from_function else 1
+        self.mean_tolerance = 0.0 if mean is None else float(tolerances([mean])[0])
         self.mean = None if mean is None else float(mean)
         limits = dict(
             zip(by_topic, tolerances(list(by_topic.values()), fewest_places), strict=True)
@@ -68,6 +70,10 @@ class Claim:
         self._others_are_unjudged = self.others.keys() <= set(unjudged_topics) and not any(
             self.others.values()
         )
+
+    @property
+    def loosest_tolerance(self) -> float:
+        return float(self.tolerance[self.given].max(initial=self.mean_tolerance))
 
     def gaps(self, outcome: Outcome) -> Floats:
         """By how much each topic given is off, or zero where it is within the tolerance."""
@@ -88,5 +94,5 @@ class Claim:
                 bool((self.given == outcome.counted).all()) and len(self.others) == outcome.extra
             )
         else:  # trec_eval -c counts topics that it does not list
-            listed = not (outcome.values * (outcome.counted & ~self.given)).any()
+            listed = not (outcome.values * (outcome.counted & outcome.present & ~self.given)).any()
         return listed and not self.gaps(outcome).any()

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any, NamedTuple
 
-from trec_pr.analysis.verification.claim import FUNCTION_PLACES, tolerances
-from trec_pr.analysis.verification.report import Counterexample
+from trec_pr.analysis.verification.causes import USUAL_CUTOFFS
+from trec_pr.analysis.verification.claim import USUAL_PLACES, tolerances
+from trec_pr.analysis.verification.report import Counterexample, counting_down
 from trec_pr.evaluation.judge import Judge
 from trec_pr.evaluation.settings import Settings
 from trec_pr.measures.measure import Measure
+from trec_pr.model.errors import shown
 from trec_pr.readers.judgments import read_qrels
 
 Function = Callable[[dict[str, Any], dict[str, float]], Any]
@@ -21,6 +23,7 @@ KINDS = (
     "no-relevant-document",
     "negative-grades",
     "ties",
+    "real-scores",
     "long-ranking",
 )
 CASES_PER_KIND = 24
@@ -37,40 +40,47 @@ def call(function: Function, judgments: dict[str, Any], scores: dict[str, float]
     try:
         value = function(dict(judgments), dict(scores))
     except (Exception, SystemExit) as error:
-        return f"raised {type(error).__name__}"
+        said = f" ({shown(str(error))[1:-1]})" if str(error) else ""
+        return f"raised {type(error).__name__}{said}"
     try:
         return float(value) if math.isfinite(value) else f"returned {value!r}"
     except (TypeError, ValueError):
-        return f"returned {value!r}"
+        return f"returned {shown(repr(value))[1:-1]}"
+    except OverflowError:
+        return "returned a number too large for a float"
 
 
 def generated(measure: Measure, seed: int) -> Iterator[tuple[str, Case]]:
-    random = Random(seed)
-    cutoff = min(measure.arguments.get("cutoff") or 8, LONGEST_CUTOFF)
+    random, given = Random(seed), measure.arguments.get("cutoff")
+    cutoff = min(given or 8, LONGEST_CUTOFF)
     for kind in KINDS:
         for _ in range(CASES_PER_KIND if kind != "long-ranking" or cutoff < 100 else 4):
-            length = {
-                "short-ranking": random.randint(1, 3),
-                "long-ranking": cutoff + random.randint(1, 5),
-            }.get(kind, min(cutoff, 12))
-            docs = [
-                f"d{number}" for number in range(1, length + 1 + random.randint(0, 1 + length // 2))
-            ]
-            random.shuffle(docs)
-            grades = {"no-relevant-document": (0,), "negative-grades": (-2, -1, 0, 1, 2)}.get(
-                kind, (0, 0, 1, 1, 2, 3)
-            )
-            judgments = {doc: random.choice(grades) for doc in docs}
-            if kind != "no-relevant-document":
-                judgments[random.choice(docs)] = random.choice((1, 2, 3))
-            if kind == "unjudged-documents":
-                judgments = dict(random.sample(list(judgments.items()), 1 + len(docs) // 2))
-            order = (
-                random.choices((1, 2, 3), k=length)
-                if kind == "ties"
-                else random.sample(range(1, length + 1), length)
-            )
-            yield kind, Case(judgments, dict(zip(docs, map(float, order), strict=False)))
+            yield kind, _random_case(kind, cutoff, random)
+    # Among many relevant documents, a wrong cut-off seldom changes where the first one stands.
+    around = (cutoff - 1, cutoff, cutoff + 1, cutoff + 2)
+    for rank in around if given else (usual + 1 for usual in USUAL_CUTOFFS):
+        if rank:
+            yield "late-first-hit", Case({f"d{rank}": 1}, counting_down(rank))
+
+
+def _random_case(kind: str, cutoff: int, random: Random) -> Case:
+    lengths = {"short-ranking": random.randint(1, 3), "long-ranking": cutoff + random.randint(1, 5)}
+    length = lengths.get(kind, min(cutoff, 12))
+    docs = [f"d{number}" for number in range(1, length + 1 + random.randint(0, 1 + length // 2))]
+    random.shuffle(docs)
+    odd_grades = {"no-relevant-document": (0,), "negative-grades": (-2, -1, 0, 1, 2)}
+    judgments = {doc: random.choice(odd_grades.get(kind, (0, 0, 1, 1, 2, 3))) for doc in docs}
+    if kind != "no-relevant-document":
+        judgments[random.choice(docs)] = random.choice((1, 2, 3))
+    if kind == "unjudged-documents":
+        judgments = dict(random.sample(list(judgments.items()), 1 + len(docs) // 2))
+    scores = [float(score) for score in random.sample(range(1, length + 1), length)]
+    if kind == "ties":
+        scores = random.choices((1.0, 2.0, 3.0), k=length)
+    elif kind == "real-scores":  # negative, zero and fractional; eighths are exact in float32
+        zero = random.randint(1, length + 1)
+        scores = [(score - zero) / 8 for score in scores]
+    return Case(judgments, dict(zip(docs, scores, strict=False)))
 
 
 class Trial:
@@ -86,7 +96,7 @@ class Trial:
         value = call(self.function, *case)
         if isinstance(value, str):
             return Counterexample(kind, *case, expected, value)
-        close = abs(value - expected) <= tolerances([repr(value)], FUNCTION_PLACES)[0]
+        close = abs(value - expected) <= tolerances([repr(value)], USUAL_PLACES)[0]
         return None if close else Counterexample(kind, *case, expected, f"gave {value!r}")
 
     def counterexamples(self, seed: int) -> list[Counterexample]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from trec_pr.analysis.verification import diagnosis, edge_cases
-from trec_pr.analysis.verification.claim import FINEST, Claim
+from trec_pr.analysis.verification.claim import FINEST, USUAL_PLACES, Claim
 from trec_pr.analysis.verification.report import AGREES, DISAGREES, Check, Verification
 from trec_pr.analysis.verification.variants import Outcome, Variants
 from trec_pr.core.ranking import Source
@@ -142,6 +142,8 @@ class Homegrown:
         note = "; or ".join(map(" + ".join, explanations))
         if not agrees and not explanations:
             note = "; ".join(self._observations(claim, outcome))
+        elif agrees and claim.loosest_tolerance > 10**-USUAL_PLACES:
+            note = f"to within {claim.loosest_tolerance:.1g}, as the digits given allow"
         verdict, largest = AGREES if agrees else DISAGREES, max(gaps, default=None)
         return Verification(
             [

@@ -25,6 +25,11 @@ class Check(NamedTuple):
     note: str = ""
 
 
+def counting_down(length: int) -> dict[str, float]:
+    """A ranking that a test can write on one line, however long it is."""
+    return {f"d{rank}": length + 1.0 - rank for rank in range(1, length + 1)}
+
+
 class Counterexample(NamedTuple):
     """A small input on which a homegrown function goes wrong."""
 
@@ -35,10 +40,13 @@ class Counterexample(NamedTuple):
     outcome: str
 
     def as_test(self, function: str) -> str:
+        scores, end = repr(self.scores), len(self.scores) + 1
+        if end > 5 and self.scores == counting_down(end - 1):
+            scores = f"{{f'd{{rank}}': {end}.0 - rank for rank in range(1, {end})}}"
         return (
             f"def test_{function}_{self.kind.replace('-', '_')}():\n"
             f"    judgments = {self.judgments!r}\n"
-            f"    scores = {self.scores!r}\n"
+            f"    scores = {scores}\n"
             f"    # yours {self.outcome.splitlines()[0]}\n"
             f"    assert abs({function}(judgments, scores) - {self.expected!r}) < 1e-6\n"
         )

@@ -27,6 +27,7 @@ class Outcome(NamedTuple):
 
     values: Floats
     counted: Bools
+    present: Bools  # in the run
     extra: int
     mean: float
 
@@ -64,9 +65,8 @@ class Variants:
         extra = len(self.unjudged_topics) if "unjudged_topics" in changes else 0
         weights = weights * counted if "micro" in changes else counted
         divisor = 1 if self.measure.definition.summary == "sum" else weights.sum() + extra
-        return Outcome(
-            values, counted, extra, float((values * weights).sum() / divisor) if divisor else 0.0
-        )
+        mean = float((values * weights).sum() / divisor) if divisor else 0.0
+        return Outcome(values, counted, self.present, extra, mean)
 
     def _ranking(self, changes: Changes, top: int | None = None) -> Ranking:
         """Ordered as the changes say, and cut at `top`."""

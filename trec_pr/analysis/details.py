@@ -1,0 +1,50 @@
+"""A compared run's curves, tie ranges and judged share."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from trec_pr.analysis.costs import Span, tie_orders
+from trec_pr.analysis.curves import CurveMaker, Curves
+from trec_pr.evaluation import averaging
+from trec_pr.evaluation.evaluator import Evaluator
+from trec_pr.evaluation.judge import Judged
+from trec_pr.evaluation.results import Results
+from trec_pr.measures.incomplete import judged_share
+from trec_pr.measures.measure import Measure
+from trec_pr.model.arrays import Bools, Floats
+
+
+class Details(NamedTuple):
+    """What a report shows of each run beside its scores."""
+
+    curves: Curves | None
+    tie_ranges: dict[str, Span]
+    judged_share: float
+
+
+class TopicDetails(NamedTuple):
+    """The same by topic, since the topics compared are known only when all runs are scored."""
+
+    curves: Curves | None
+    tie_orders: Sequence[Results]
+    judged_share: Floats
+
+    @classmethod
+    def of(cls, evaluator: Evaluator, judged: Judged) -> "TopicDetails":
+        judge, ranking = evaluator.judge, judged.ranking
+        curves = None if judge.qrels.assessments else CurveMaker(judge).of(judged)
+        return cls(curves, tie_orders(evaluator, ranking.source), judged_share(ranking, 10))
+
+    def over(self, kept: Bools, measures: Sequence[Measure]) -> Details:
+        def span(name: str) -> Span:
+            means = (averaging.mean(one.score(name).values[kept]) for one in self.tie_orders)
+            return Span(*sorted(means))
+
+        shares = self.judged_share[kept & self.tie_orders[0].present]
+        return Details(
+            self.curves and self.curves.select(np.flatnonzero(kept)),
+            {measure.name: span(measure.name) for measure in measures},
+            averaging.mean(shares) if len(shares) else 0.0,
+        )
