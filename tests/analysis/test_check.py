@@ -155,3 +155,17 @@ def test_fixing_says_what_it_has_not_mended(write, tmp_path):
     ):
         cli("check", distances, "--fix", fixed, *options)
         assert fixed.read_text().split()[2::6] == kept
+
+
+def test_the_tie_range_holds_the_scored_value():
+    qrels, run = {"1": {"a": 1, "b": 0}}, {"1": {"a": 1.5, "b": 1.5, "A": 1.5}}
+    # Only b counts, and it is first by id but by neither order of grades.
+    (cost,) = trec_pr.check_run(run, qrels, measures="num_nonrel_judged_ret", depth=1).costs
+    assert (cost.value, cost.low, cost.high) == (1, 0, 1)
+
+
+def test_a_fix_names_the_topics_that_it_empties(write, tmp_path):
+    run = write("1 Q0 1 1 2.5 r\n2 Q0 a 1 2.5 r\n")
+    ended = cli("check", run, "--exclude-self-hits", "--fix", tmp_path / "fixed")
+    assert "1 topic with no document left ('1')" in ended.stderr
+    assert (tmp_path / "fixed").read_text() == "2 Q0 a 1 2.5 r\n"

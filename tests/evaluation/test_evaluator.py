@@ -149,3 +149,24 @@ def test_every_result_has_a_notebook_table_and_can_be_pickled(make):
     result = make()
     assert "<table" in result._repr_html_() and result.signature in result._repr_html_()
     assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda no: trec_pr.evaluate(QRELS, TUNED, judged_only=no),
+        lambda no: trec_pr.evaluate(QRELS, TUNED, exclude_self_hits=no),
+        lambda no: trec_pr.pr_curves(QRELS, TUNED, graded=no),
+        lambda no: trec_pr.compare(QRELS, RUNS, all_pairs=no),
+        lambda no: trec_pr.compare(QRELS, RUNS).regressions(0.01, significant=no),
+        lambda no: trec_pr.measure(higher_is_better=no),
+    ],
+)
+def test_text_is_not_a_truth_value(call):
+    with pytest.raises(trec_pr.UsageError, match="True or False"):
+        call("False")
+
+
+def test_a_single_topic_given_as_a_number():
+    results = trec_pr.Evaluator({1: {"a": 1}, 2: {"a": 1}}, "AP", only_topic=1, missing="skip")
+    assert results.evaluate({1: {"a": 1.5, "b": 2.5}, 2: {"a": 1.5}}).per_topic("AP") == {"1": 0.5}

@@ -191,5 +191,14 @@ def test_faults_in_a_homegrown_measure_name_the_topic():
     broken = trec_pr.measure(name="broken")(lambda grades, judgments: float("nan"))
     with pytest.raises(trec_pr.MeasureFitError, match="topic '101'"):
         trec_pr.evaluate(*load(QRELS, TUNED), [broken])
+
+
+@pytest.mark.parametrize("name", ["map", "AP", "official", "recall_10", "P_5", "ndcg_cut_10"])
+def test_a_homegrown_measure_cannot_take_a_built_in_name(name):
     with pytest.raises(trec_pr.UsageError, match="taken"):
-        trec_pr.measure(name="map")(broken)
+        trec_pr.measure(name=name)(lambda grades, judgments: 0.5)
+
+
+def test_spaces_around_the_at_sign():
+    results = trec_pr.evaluate({"1": {"a": 2, "b": 1}}, {"1": {"a": 2.5, "b": 1.5}}, "P(rel=2) @ 4")
+    assert list(results.values()) == [0.25]

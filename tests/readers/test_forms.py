@@ -92,6 +92,9 @@ FORMS = {
     "index and spaces": lambda text: (
         frame(text).to_string(float_format=repr).replace("np.float64(", "").replace(")", "")
     ),
+    "R's row names": lambda text: (
+        frame(text).rename(index=str).to_csv(sep=" ", quoting=2, index_label=False)
+    ),
     "numbered header": lambda text: pd.DataFrame(frame(text).to_numpy()).to_csv(),
     "numbered header alone": lambda text: pd.DataFrame(frame(text).to_numpy()).to_csv(index=False),
     "other order": lambda text: (
@@ -124,6 +127,7 @@ RUN_FORMS = {
         .assign(score=lambda f: f.score.map(float.hex))
         .to_csv(sep=" ", index=False, header=False)
     ),
+    "R's row names, unquoted": lambda text: frame(text).to_csv(sep=" ", index_label=False),
     "typographic minus": lambda text: text.replace(" -", " −"),
 }
 QRELS_FORMS = {
@@ -256,6 +260,11 @@ def test_a_real_duplicate_is_refused_with_both_lines(data):
         '{\n"qid": 1,\n"docno": "a",\n"score": 1}',
         "query,qid,docno,score\n# a remark\n#metoo,1,b,1\n#metoo,1,a,2\n",
         ",qid,docno,score\n0,1,a,2\n#1,1,b,3\n",
+        "qid,query,docno,rank,distance\n1,cats,a,1,0.1\n1,cats,b,2,0.7\n",
+        "qid\tquery\tdocno\trank\tscore\n1\tbig cats\ta\t1\t9\n1\tbig cats\tb\t2\t7\n",
+        "qid\tquery\tdocno\trank\tscore\ttext\n1\tx y\ta\t1\t9\tz\n1\tx y\tb\t2\t7\tz z\n",
+        "qid\tdocno\tscore\n1\ta\t2.5\n1\tNew York\t1.5\n",
+        "qid Q0 docno rank score\n1 Q0 a 1 2\n1 Q0 b 2 1\n",
     ],
     ids=lambda text: ascii(text[:30]),
 )
@@ -269,6 +278,8 @@ def test_files_that_are_easy_to_misread(run, write):
         ('1 0 "Heroes"_x 1\n', 'qid\tQ0\tdocno\trank\tscore\ttag\n1\tQ0\t"Heroes"_x\t1\t2\tt\n'),
         ('query-id\tcorpus-id\tscore\n1\t"Heroes"_x\t1\n', '1 Q0 "Heroes"_x 1 2 t\n'),
         ('query-id\tcorpus-id\tscore\n1\t"""Heroes""_x"\t1\n', '1 Q0 "Heroes"_x 1 2 t\n'),
+        ("qid\tquery\tdocno\tlabel\n1\tbig cats\ta\t1\n", "1 Q0 a 1 2 t\n"),
+        ("qid\titer\tdocno\trel\n1\t0\tNew York\t1\n", '{"1": {"New York": 2, "New": 1}}'),
         ("1\t0\tNew York\t1\n1\t0\tNew Delhi\t0\n", '{"1": {"New York": 2, "New Delhi": 1}}'),
     ],
 )

@@ -3,6 +3,7 @@ import gzip
 import io
 from collections import OrderedDict
 from dataclasses import make_dataclass
+from decimal import Decimal
 from enum import Enum
 from pathlib import Path
 from types import MappingProxyType
@@ -49,6 +50,11 @@ def chunked(source):
     )
 
 
+def slotted(fields):
+    base = make_dataclass("Base", fields[:2], slots=True)
+    return make_dataclass("Row", fields[2:], bases=(base,), slots=True)
+
+
 FORMS = {
     "dict": lambda source: source,
     "read-only mapping": lambda s: MappingProxyType({t: MappingProxyType(s[t]) for t in s}),
@@ -71,6 +77,14 @@ FORMS = {
         .assign(docid=0, query="x")
     ),
     "indexed frame": lambda s: frame(s).set_index(["query_id", "doc_id"]),
+    "index beside weaker names": lambda s: (
+        frame(s).assign(docid=0, query="x").set_index(["query_id", "doc_id"])
+    ),
+    "index that is a column too": lambda s: frame(s).set_index("query_id", drop=False),
+    "categorical index": lambda s: frame(s, "category").set_index("doc_id"),
+    "decimal ids": lambda s: pa.table(
+        {name: pa.array(map(Decimal, one)) for name, one in frame(s).items()}
+    ),
     "reversed frame": lambda s: frame(s).iloc[::-1],
     "dict of columns": lambda s: frame(s).to_dict("list"),
     "Arrow table": lambda s: pa.Table.from_pandas(frame(s)),
@@ -87,6 +101,7 @@ FORMS = {
     "dataclasses": lambda s: list(
         map(make_dataclass("Row", names(s)), *zip(*rows(s), strict=True))
     ),
+    "inherited slots": lambda s: list(map(slotted(names(s)), *zip(*rows(s), strict=True))),
     "text file": lambda s: io.StringIO(text(s)),
     "gzipped file": lambda s: io.BytesIO(gzip.compress(text(s).encode())),
 }
@@ -174,3 +189,11 @@ def test_topics_may_be_named_like_columns():
 def test_an_enum_id_is_its_value():
     Document = Enum("Document", {"first": "a"}, type=str)
     assert trec_pr.evaluate({"1": {"a": 1}}, [("1", Document.first, 1.0)], "AP")["AP"] == 1
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, dict])
+def test_fractional_ranks(form):
+    run = form(
+        {"qid": ["1"] * 3, "docno": ["a", "b", "c"], "score": [3, 2, 1], "rank": [2.5, 2.5, 1]}
+    )
+    assert trec_pr.evaluate({"1": {"c": 1}}, run, "RR", run_format="ranks")["RR"] == 1

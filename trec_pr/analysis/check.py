@@ -65,8 +65,10 @@ class RunReport:
 
     def cost_of(self, code: str) -> str:
         costs = [cost for cost in self.costs if cost.code == code]
+        if not costs:
+            return ""
         if all(cost.low == cost.high for cost in costs):
-            return f"none in {' or '.join(cost.measure for cost in costs)}" if costs else ""
+            return f"{costs[0].between}: none in {' or '.join(cost.measure for cost in costs)}"
         spans = (f"{c.measure} {c.low:.4f} to {c.high:.4f} (scored {c.value:.4f})" for c in costs)
         return f"{costs[0].between}: {', '.join(spans)}"
 
@@ -115,6 +117,9 @@ class RunReport:
         run, settings = rewrite.ranked(self._source, self._settings.ties), self._settings
         if settings.depth is not None:
             run = run.keep(run.segments.position <= settings.depth)
+        if emptied := [run.topics[at] for at in np.flatnonzero(run.segments.lengths == 0)]:
+            what = f"{counted(len(emptied), 'topic')} with no document left ({sample(emptied)})"
+            notify([f"the fixed run leaves out {what}; trec_eval needs -c to count those as zero"])
         in_double = settings.rules.name != "9" and "float32-ties" in found
         if settings.ties != "docid-desc" or in_double:
             run = rewrite.without_ties(run)  # trec_eval would order these scores otherwise
@@ -204,8 +209,8 @@ def _costs(
     scored = evaluator.results(judged)
     names = [score.name for score in scored.scores if score.kind != "text"]
 
-    def spans(one: Results, other: Results = scored) -> dict[str, Span]:
-        return {name: Span(*sorted((one[name], other[name]))) for name in names}
+    def spans(*others: Results) -> dict[str, Span]:
+        return {name: Span.of(one[name] for one in (scored, *others)) for name in names}
 
     def rescored(entries: Entries, score_type: Any = source.rules.score_type) -> dict[str, Span]:
         rules = source.rules._replace(score_type=score_type)

@@ -25,6 +25,7 @@ from trec_pr.model.errors import (
     counted,
     notify,
     require_choice,
+    require_flags,
     sample,
 )
 from trec_pr.model.rows import Labels, Rows, from_records, to_frame
@@ -188,6 +189,7 @@ class Comparison:
     def regressions(self, max_drop: float, *, significant: bool = False) -> list[str]:
         """Why the gate fails, a message each. An empty list is a pass."""
         max_drop = real("the largest drop", max_drop)
+        require_flags(significant=significant)
         self._require_fallible(max_drop, significant)
         found = []
         for run, name in list(enumerate(self.runs))[1:]:
@@ -249,8 +251,8 @@ def _scored(
 ) -> tuple[Results, TopicDetails | None]:
     judge = evaluator.judge
     judged, notices = judge.judge(run, name, positive_only=evaluator.positive_only and not details)
-    gathered = TopicDetails.of(evaluator, judged) if details else None
-    return evaluator.results(judged, notices), gathered
+    results = evaluator.results(judged, notices)
+    return results, TopicDetails.of(evaluator, judged, results) if details else None
 
 
 def _each_file_once(named: list[Named]) -> list[Named]:
@@ -287,6 +289,7 @@ def compare(
     """
     require_choice("test", test, choices.TESTS)
     require_choice("correction", correction, choices.CORRECTIONS)
+    require_flags(all_pairs=all_pairs, details=details)
     method = Method(
         test,
         "none" if test == "tukey" else correction,

@@ -20,7 +20,14 @@ from trec_pr.evaluation.settings import Options, Settings, real, whole
 from trec_pr.measures.ranks import average_precision
 from trec_pr.model import choices, limits
 from trec_pr.model.arrays import Floats, Ints
-from trec_pr.model.errors import NoCommonTopicError, UsageError, notify, require_choice, shown
+from trec_pr.model.errors import (
+    NoCommonTopicError,
+    UsageError,
+    notify,
+    require_choice,
+    require_flags,
+    shown,
+)
 from trec_pr.model.lazy import lazy
 from trec_pr.model.rows import SUMMARY_TOPIC, Labels, Rows, to_frame
 from trec_pr.model.segments import Segments
@@ -195,6 +202,7 @@ class CurveMaker:
         require_choice("kind", kind, choices.CURVE_KINDS)
         require_choice("average", average, choices.AVERAGES)
         require_choice("points", points, choices.POINTS)
+        require_flags(graded=graded)
         beta = real("beta", beta, HIGHEST_BETA)
         if kind == "interpolated" and (average, points, beta) != ("macro", "all", 1):
             raise UsageError("beta, a micro average and relevant points need --kind raw")

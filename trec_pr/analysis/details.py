@@ -32,15 +32,15 @@ class TopicDetails(NamedTuple):
     judged_share: Floats
 
     @classmethod
-    def of(cls, evaluator: Evaluator, judged: Judged) -> "TopicDetails":
+    def of(cls, evaluator: Evaluator, judged: Judged, scored: Results) -> "TopicDetails":
         judge, ranking = evaluator.judge, judged.ranking
         curves = None if judge.qrels.assessments else CurveMaker(judge).of(judged)
-        return cls(curves, tie_orders(evaluator, ranking.source), judged_share(ranking, 10))
+        orders = [scored, *tie_orders(evaluator, ranking.source)]
+        return cls(curves, orders, judged_share(ranking, 10))
 
     def over(self, kept: Bools, measures: Sequence[Measure]) -> Details:
         def span(name: str) -> Span:
-            means = (averaging.mean(one.score(name).values[kept]) for one in self.tie_orders)
-            return Span(*sorted(means))
+            return Span.of(averaging.mean(one.score(name).values[kept]) for one in self.tie_orders)
 
         shares = self.judged_share[kept & self.tie_orders[0].present]
         return Details(

@@ -16,6 +16,7 @@ from trec_pr.measures.measure import Measure
 from trec_pr.measures.names import parse_measures, trec_position
 from trec_pr.model.arrays import Bools
 from trec_pr.model.errors import MeasureFitError, TrecPrError, notify
+from trec_pr.readers.columns import id_text
 from trec_pr.readers.streams import name_of
 from trec_pr.readers.zscores import read_zscores
 
@@ -40,13 +41,14 @@ class Evaluator:
         measures: Any = "official",
         *,
         zscores: Any = None,
-        only_topic: str | None = None,
+        only_topic: str | int | None = None,
         **options: Unpack[Options],
     ) -> None:
         settings = Settings.of(options)
         self.measures = _suited(measures, settings)
         subtopics = any(measure.definition.takes == "subtopics" for measure in self.measures)
-        self.judge = Judge(qrels, settings, subtopics=subtopics, topic=only_topic)
+        topic = None if only_topic is None else id_text(only_topic)
+        self.judge = Judge(qrels, settings, subtopics=subtopics, topic=topic)
         _check_subtopics(self.measures, self.judge)
         self._norms = None if zscores is None else read_zscores(zscores)
         norms_name = None if zscores is None else name_of(zscores, "given")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from trec_pr.core.rules import RULES, Rules
 from trec_pr.model import choices, limits
-from trec_pr.model.errors import UsageError, require_choice
+from trec_pr.model.errors import UsageError, require_choice, require_flags
 from trec_pr.model.version import VERSION
 
 
@@ -55,8 +55,13 @@ class Settings(NamedTuple):
         require_choice("duplicates", settings.duplicates, choices.DUPLICATES)
         require_choice("run_format", settings.run_format, choices.RUN_FORMATS)
         require_choice("qrels_format", settings.qrels_format, choices.QRELS_FORMATS)
+        require_flags(
+            judged_only=settings.judged_only, exclude_self_hits=settings.exclude_self_hits
+        )
         depth = settings.depth
         return settings._replace(
+            judged_only=bool(settings.judged_only),
+            exclude_self_hits=bool(settings.exclude_self_hits),
             relevance_level=real("the relevance level", settings.relevance_level),
             collection_size=real("the collection size", settings.collection_size),
             depth=None if depth is None else whole("the depth", depth, 0, limits.CUTOFF),
@@ -69,7 +74,7 @@ class Settings(NamedTuple):
     def measure_defaults(self) -> dict[str, Any]:
         return {
             "rel": self.relevance_level,
-            "judged_only": bool(self.judged_only),
+            "judged_only": self.judged_only,
             "collection_size": self.collection_size,
         }
 

@@ -13,8 +13,9 @@ from trec_pr.measures import registry
 from trec_pr.measures.catalogue import NICKNAMES
 from trec_pr.measures.parameters import CUTOFF, JUDGED_ONLY, REL, REQUIRED, Parameter, as_given
 from trec_pr.measures.registry import UNBOUNDED, Definition, Name
+from trec_pr.measures.trec_names import split_trec_name
 from trec_pr.model.arrays import Floats
-from trec_pr.model.errors import MeasureFitError, UsageError, shown
+from trec_pr.model.errors import MeasureFitError, UsageError, require_flags, shown
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 FAMILY = "custom"
@@ -71,11 +72,13 @@ def measure(
     one named `rel` gets the relevance level and one named `cutoff` gets k. An empty ranking
     scores 0 without a call.
     """
+    require_flags(higher_is_better=higher_is_better)
 
     def add(function: Any) -> Any:
         title = name or function.__name__
-        earlier = registry.BY_NAME.get(title, registry.BY_TREC_NAME.get(title, (None,)))[0]
-        if not title.isidentifier() or title in NICKNAMES or (earlier and earlier.family != FAMILY):
+        earlier = registry.BY_NAME.get(title, (None,))[0]
+        built_in = earlier.family != FAMILY if earlier else False
+        if not title.isidentifier() or built_in or title in NICKNAMES or split_trec_name(title):
             raise UsageError(f"{shown(title)} is taken or is not a plain word; give another name=")
         if earlier:  # a notebook cell that was run again
             registry.DEFINITIONS.remove(earlier)

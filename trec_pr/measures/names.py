@@ -13,7 +13,9 @@ from trec_pr.measures.trec_names import expand, split_trec_name
 from trec_pr.model import limits
 from trec_pr.model.errors import MeasureParameterError, UnknownMeasureError, UsageError, shown
 
-_CALL = re.compile(r"(?P<name>[\w-]+)(\((?P<before>[^@]*)\))?(@(?P<at>[^(]*))?(\((?P<after>.*)\))?")
+_CALL = re.compile(
+    r"(?P<name>[\w-]+)(\((?P<before>[^@]*)\))?( ?@(?P<at>[^(]*))?(\((?P<after>.*)\))?"
+)
 _LONGEST_CALL = 10_000
 
 

@@ -70,6 +70,13 @@ def require_choice(option: str, value: object, choices: Collection[str]) -> None
         raise UsageError(f"{option} is {value!r}; expected one of {', '.join(choices)}")
 
 
+def require_flags(**flags: object) -> None:
+    """The text "False", as from a configuration file, would otherwise switch an option on."""
+    for option, value in flags.items():
+        if value not in (True, False):
+            raise UsageError(f"{option} is {value!r}; expected True or False")
+
+
 def shown(text: str | bytes, limit: int = 80) -> str:
     """Users' text as it appears in a message: quoted, on one line, cut if long."""
     if isinstance(text, bytes):

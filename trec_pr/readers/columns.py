@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from numbers import Integral, Real
+from numbers import Integral, Number, Real
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,8 @@ def id_text(value: object) -> str:
     # pandas turns integers into floats as soon as a row is taken from a mixed frame.
     if isinstance(value, float) and value.is_integer() and abs(value) < EXACT_INTEGERS:
         return str(int(value))
-    return ""
+    # Databases give whole numbers as decimals.
+    return str(value) if isinstance(value, Number) and str(value).isdigit() else ""
 
 
 def _plain(column: Any) -> Any:
@@ -81,6 +82,14 @@ def _as_values(column: Any, schema: Schema, lines: Ints | None, found: list[Prob
     return values
 
 
+def _as_numerals(column: Any) -> Ids:
+    """Numbers as a text file would hold them."""
+    column = _plain(column)
+    if not isinstance(column, pa.Array):
+        return Ids.of(list(map(_number_text, column)))
+    return as_ids(cast(column, pa.large_string()) if pa.types.is_floating(column.type) else column)
+
+
 def _number_text(value: Any) -> str:
     if isinstance(value, str | bytes):
         return id_text(value).strip()
@@ -116,7 +125,11 @@ def piece_of(
     else:
         short = Stretches(*topics.distinct(), np.array(stretches, np.int64))
     values = _as_values(raw["value"], schema, lines, found)
-    extras = {role: as_ids(column(roles[role])) for role in schema.extras if role in roles}
+    extras = {
+        role: (_as_numerals if role == "rank" else as_ids)(column(roles[role]))
+        for role in schema.extras
+        if role in roles
+    }
     tag = as_ids(column(roles["tag"])[-1:]).tolist() if "tag" in roles else []
     piece = Piece(short, docs, values, extras, lines, "".join(tag))
 

@@ -53,20 +53,50 @@ def _is_pandas_default(names: list[str], delimiter: str | None, schema: Schema) 
     )
 
 
-def _columns(
+def _has_row_labels(names: list[str], delimiter: str | None, sample: Sample) -> bool:
+    """Does each row start with a label that the header leaves out, as pandas and R write them?"""
+    rows = [split(text, delimiter) for _, text in sample[1:]]
+    if {len(row) for row in rows} != {len(names) + 1}:
+        return False
+    if delimiter is BLANKS and sample[0][1][:1].isspace():
+        return True
+    quoted = all(re.match(rb'"\d+"', text) for _, text in sample[1:])
+    return len({row[0] for row in rows}) == len(rows) and (quoted or rows[0][2] == "Q0")
+
+
+def _in_trec_layout(names: list[str], places: dict[str, int], rows: list[list[str]]) -> bool:
+    """Topic and document stand where TREC has them, and between them is its unused column."""
+    found = [schemas.find_column(names, one) for one in (schemas.TOPIC_NAMES, schemas.DOC_NAMES)]
+    if found != [[places.get("topic")], [places.get("document")]] or len(names) < 4:
+        return False
+    second = slice(places["topic"] + 1, places["topic"] + 2)
+    return bool(schemas.find_column(names[second], schemas.OTHER_NAMES["group"])) or all(
+        row[second] in (["Q0"], ["0"]) for row in rows
+    )
+
+
+def _trec_columns(
     names: list[str], by_position: dict[str, int], schema: Schema, problems: Problems, line: int
 ) -> dict[str, int]:
-    """By name. But in TREC's own layout, a value with an unknown name is in its usual place."""
-    places = [schemas.find_column(names, one) for one in (schemas.TOPIC_NAMES, schemas.DOC_NAMES)]
-    if places != [[by_position.get("topic")], [by_position.get("document")]] or len(names) < 4:
-        return schemas.by_name(names, schema, problems, line)
+    """In TREC's own layout, a value with an unknown name is in its usual place."""
     usual = by_position["value"]
-    is_score = schema.is_run and schemas.find_column([names[usual]], schemas.SCORE_NAMES)
-    others = [name for at, name in enumerate(names) if at != by_position.get("rank")]
-    if is_score or not schemas.names_values(others):
+    if schema.is_run and schemas.find_column([names[usual]], schemas.SCORE_NAMES):
         return by_position
-    columns = schemas.by_name(names, schema, problems, line)
-    return by_position if columns.get("value") == usual else columns
+    if schemas.names_values([n for at, n in enumerate(names) if at != by_position.get("rank")]):
+        columns = schemas.by_name(names, schema, problems, line)
+        return by_position if columns.get("value") == usual else columns
+    message = f"the column {shown(names[usual])} is taken for the {schema.value}, from its place"
+    problems.add(Problem("notice", "value-by-place", message, (line,)))
+    return by_position
+
+
+def _needs_its_tabs(sample: Sample) -> bool:
+    """Are the fields of a tab-separated file quoted, or do some hold spaces?"""
+    lines = [text for _, text in sample]
+    return any(re.search(rb'(^|\t)"[^"]*"\t"', text) for text in lines) or (
+        len({text.count(b"\t") for text in lines}) == 1
+        and any(len(text.split()) > text.count(b"\t") + 1 for text in lines)
+    )
 
 
 def _titled(
@@ -77,17 +107,22 @@ def _titled(
     schema: Schema,
     problems: Problems,
 ) -> Layout:
-    number, line = sample[0]
-    if delimiter is BLANKS and line[:1].isspace():
-        widths = {len(text.split()) for _, text in sample[1:]}
-        names = ["", *names] if widths == {len(names) + 1} else names  # a pandas index
+    number = sample[0][0]
+    if names[0] and not numbered and _has_row_labels(names, delimiter, sample):
+        names = ["", *names]
     indexed = names[0] == ""
     standard = schema.layouts.get(len(names) - indexed, ())
     by_position = schemas.by_position(["index", *standard] if indexed else standard)
-    columns = by_position if numbered else _columns(names, by_position, schema, problems, number)
-    like_trec = delimiter in (BLANKS, "\t") and columns == by_position and not indexed
-    # Quotes in an id are part of it, unless the file was written with quoted fields.
-    if like_trec and not any(re.search(rb'(^|\t)"[^"]*"\t"', text) for _, text in sample):
+    if numbered:
+        columns = by_position
+    elif _in_trec_layout(names, by_position, [split(text, delimiter) for _, text in sample[1:]]):
+        columns = _trec_columns(names, by_position, schema, problems, number)
+    else:
+        columns = schemas.by_name(names, schema, problems, number)
+    like_trec = (
+        delimiter in (BLANKS, "\t") and columns == by_position and len(names) > 3 and not indexed
+    )
+    if like_trec and not _needs_its_tabs(sample):
         delimiter = BLANKS  # trec_eval reads such a run, so its spacing rules hold
     return Layout(
         delimiter,

@@ -144,29 +144,39 @@ def _aligned(columns: dict[int, Any], problems: Problems) -> dict[int, Any]:
 
 
 def _from_frame(frame: Any, schema: Schema, problems: Problems) -> Table:
-    if not schemas.names_columns(list(frame.columns)) and any(frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
+    """A named level of the index is a column like any other."""
+    names = list(frame.columns)
+    levels = [at for at, name in enumerate(frame.index.names) if name and name not in names]
 
     def column(index: int) -> Any:
-        series = frame.iloc[:, index]
+        if index < len(names):
+            series = frame.iloc[:, index]
+        else:
+            series = frame.index.get_level_values(levels[index - len(names)])
         try:
             return pa.array(series, from_pandas=series.dtype.kind != "f")
         except (pa.ArrowException, OverflowError, UnicodeError):  # objects of mixed types
             return series.tolist()
 
-    return Table(schemas.by_name(list(frame.columns), schema, problems), column)
+    every = [*names, *(frame.index.names[at] for at in levels)]
+    return Table(schemas.by_name(every, schema, problems), column)
+
+
+def _attributes(record: Any) -> list[str]:
+    slots = [name for kind in type(record).__mro__ for name in vars(kind).get("__slots__", ())]
+    return list(
+        getattr(record, "_fields", dict.fromkeys([*slots, *getattr(record, "__dict__", ())]))
+    )
 
 
 def records(rows: list[Any], schema: Schema, problems: Problems) -> Table:
     """Named tuples, dicts or objects with attributes; or plain (topic, document, value)."""
     first = rows[0] if rows else ("", "", 0)
     getter: Callable[[Any], Callable[[Any], Any]] = itemgetter
+    names: list[Any]
     if hasattr(first, "keys"):
         names = list(first.keys())
-    elif hasattr(first, "_fields") or hasattr(first, "__dict__") or hasattr(first, "__slots__"):
-        names = list(
-            getattr(first, "_fields", None) or getattr(first, "__slots__", ()) or vars(first)
-        )
+    elif names := _attributes(first):
         getter = attrgetter
     elif isinstance(first, tuple | list) and len(first) == 3:
         names = [0, 1, 2]
