@@ -3,7 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
@@ -80,7 +80,7 @@ class RelevanceEvaluator:
                 values = averaging.logarithms(values) if summary == "geometric" else values
                 for row, value in zip(rows, values.tolist(), strict=True):
                     row[key] = value
-        return dict(zip(map(source.run.topics.__getitem__, shared.tolist()), rows, strict=True))
+        return dict(zip(compress(source.run.topics, (numbers >= 0).tolist()), rows, strict=True))
 
 
 def _keys(measures: Sequence[Measure]) -> list[str]:

@@ -1,6 +1,5 @@
 """Finding the run's rows that have a judgment, and those that repeat a document."""
 
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +25,7 @@ class Matches(NamedTuple):
 
 def join(run: Entries, qrels: Qrels | None, *, positive_only: bool = False) -> Matches:
     """Without judgments, this only finds the repeats. Most measures need `positive_only`."""
-    known = qrels.topic_number if qrels else {}
-    topic_number = np.fromiter(map(known.get, run.topics, repeat(-1)), np.int64, len(run.topics))
+    topic_number = qrels.numbers_of(run.topics) if qrels else np.full(len(run.topics), -1)
     judged = None if qrels is None else qrels.positive if positive_only else qrels.documents
     if judged is not None:
         judged_ids, judged_hashes = Ids(judged.docs.array), judged.hashes  # once, not per thread

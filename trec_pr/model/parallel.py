@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 
 # Past this many threads, the parts of one run wait on the interpreter lock and on reading.
 MOST_THREADS_PER_RUN = 8
+FEWEST_PARTS = 4  # of one run; fewer are done before new threads have paid for their memory
 thread_budget: ContextVar[int | None] = ContextVar("thread_budget", default=None)
 
 
@@ -28,9 +29,9 @@ def thread_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
 ) -> Iterator[Result]:
     """`map` on threads. Maps nested inside it run in their caller's thread."""
-    remaining = iter(items)
-    first = list(islice(remaining, 2))
-    if len(first) < 2:
+    remaining, fewest = iter(items), 2 if threads else FEWEST_PARTS
+    first = list(islice(remaining, fewest))
+    if len(first) < fewest:
         yield from map(function, first)
         return
     threads = threads or thread_budget.get() or min(available_cores(), MOST_THREADS_PER_RUN)

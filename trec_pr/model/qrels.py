@@ -1,6 +1,7 @@
 """Judgments, ready to be joined with any number of runs."""
 
 from collections.abc import Mapping
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,16 @@ class Qrels:
         self.clashes = clashes or {}
         self.topics = documents.topics
         self.source = documents.source
-        self.topic_number = dict(zip(self.topics, range(len(self.topics)), strict=True))
+
+    @lazy
+    def topic_number(self) -> dict[str, int]:
+        return dict(zip(self.topics, range(len(self.topics)), strict=True))
+
+    def numbers_of(self, topics: list[str]) -> Ints:
+        """Each topic's number, or -1. A run often has just these topics, in this order."""
+        if topics == self.topics:
+            return np.arange(len(topics))
+        return np.fromiter(map(self.topic_number.get, topics, repeat(-1)), np.int64, len(topics))
 
     @lazy
     def positive(self) -> Entries:
