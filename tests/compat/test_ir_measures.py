@@ -93,3 +93,9 @@ def test_once_installed_it_does_the_work(installed):
         [ir_measures.AP], qrels, iter([ir_measures.ScoredDoc(1, 7, 0.5)])
     )
     assert list(metrics) == [(1, ir_measures.AP, 1.0)]
+
+
+def test_measures_come_in_a_fixed_order(installed):
+    measures = list(map(parse_measure, CLAIMED.split()))
+    found = [str(one.measure) for one in ir_measures.iter_calc(measures, *random_case(0))]
+    assert found == sorted(found) and len(set(found)) == len(measures)

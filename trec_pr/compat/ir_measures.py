@@ -40,7 +40,8 @@ class TrecPrProvider(Provider):
         )
 
     def _evaluator(self, measures: Iterable[Any], qrels: Any) -> BaseEvaluator:
-        return _Evaluator(list(measures), qrels)
+        # They come as a set, whose order would shuffle a table's columns from one run to the next.
+        return _Evaluator(sorted(measures, key=str), qrels)
 
 
 class _Evaluator(BaseEvaluator):
