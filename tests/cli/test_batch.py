@@ -79,3 +79,14 @@ def test_inputs_are_never_overwritten(tmp_path):
     cli(
         "curve", QRELS, TUNED, "--plot", tmp_path / "a.png", "--output", tmp_path / "a.png"
     ).refused(1, "both")
+
+
+def test_one_topic_is_not_divided_by_all(trec_eval):
+    expected = trec_eval("-q", "-mmap", QRELS, TUNED).values["map", "101"]
+    asked = "-mmap", "-D0.101", QRELS, BASELINE, TUNED
+    assert expected in cli(*asked, "--format", "table").text
+    assert cli(*asked[:3], TUNED, "--require", f"map>={float(expected) - 0.001}").status == 0
+
+
+def test_an_empty_name_is_refused():
+    cli(QRELS, BASELINE, TUNED, "--names", "a,").refused(1, "2 different names")

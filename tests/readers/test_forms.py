@@ -95,6 +95,11 @@ FORMS = {
     "R's row names": lambda text: (
         frame(text).rename(index=str).to_csv(sep=" ", quoting=2, index_label=False)
     ),
+    "R's default names": lambda text: (
+        pd.DataFrame(frame(text).to_numpy())
+        .rename(index=str, columns=lambda at: f"V{at + 1}")
+        .to_csv(sep=" ", quoting=2, index_label=False)
+    ),
     "numbered header": lambda text: pd.DataFrame(frame(text).to_numpy()).to_csv(),
     "numbered header alone": lambda text: pd.DataFrame(frame(text).to_numpy()).to_csv(index=False),
     "other order": lambda text: (
@@ -265,6 +270,14 @@ def test_a_real_duplicate_is_refused_with_both_lines(data):
         "qid\tquery\tdocno\trank\tscore\ttext\n1\tx y\ta\t1\t9\tz\n1\tx y\tb\t2\t7\tz z\n",
         "qid\tdocno\tscore\n1\ta\t2.5\n1\tNew York\t1.5\n",
         "qid Q0 docno rank score\n1 Q0 a 1 2\n1 Q0 b 2 1\n",
+        "qid Q0 docno rank relevance run\n1 Q0 b 1 5.5 x\n1 Q0 a 2 9.5 x\n",
+        "qid,Q0,docno,score,sim\n1,Q0,a,9.5,1\n1,Q0,b,5.5,2\n",
+        "qid,Q0,docno,score,place,tag\n1,Q0,a,9.5,1,t\n1,Q0,b,5.5,2,t\n",
+        "q_id Q0 d_id rank score tag\n1 Q0 a 1 2 t\n1 Q0 b 2 1 t\n",
+        'qid docid docno rank score query\n1 7 a 0 9.5 "big cats"\n1 8 b 1 5.5 "big cats"\n',
+        "1 a 3.0\n1 b 2.0\n1 c 1.0\n",
+        "1 b 70.0\n1 a 90.0\n1 c 50.0\n",
+        "1 b 1.5\n1 a 2.5\n",
     ],
     ids=lambda text: ascii(text[:30]),
 )
@@ -280,8 +293,16 @@ def test_files_that_are_easy_to_misread(run, write):
         ('query-id\tcorpus-id\tscore\n1\t"""Heroes""_x"\t1\n', '1 Q0 "Heroes"_x 1 2 t\n'),
         ("qid\tquery\tdocno\tlabel\n1\tbig cats\ta\t1\n", "1 Q0 a 1 2 t\n"),
         ("qid\titer\tdocno\trel\n1\t0\tNew York\t1\n", '{"1": {"New York": 2, "New": 1}}'),
+        ('1 0 "a" 1\n', 'qid\tQ0\tdocno\trank\tscore\ttag\n1\tQ0\t"a"\t1\t2\tmy run\n'),
         ("1\t0\tNew York\t1\n1\t0\tNew Delhi\t0\n", '{"1": {"New York": 2, "New Delhi": 1}}'),
     ],
 )
 def test_quotes_and_spaces_in_tab_separated_ids(qrels, run, write):
     assert cli(write(qrels), write(run)).values["map", "all"] == "1.0000"
+
+
+@pytest.mark.parametrize("second", ["0", "Q0", "q0", "{}"])
+def test_topics_that_count_up_are_no_index(second, write, trec_eval):
+    qrels = write("".join(f"{n} {second.format(n)} d{n % 2} 1\n" for n in range(30)))
+    run = write("".join(f"{n} {second.format(n)} d0 1 0.5 r\n" for n in range(30)))
+    assert cli(qrels, run) == trec_eval(qrels, run)

@@ -71,7 +71,7 @@ class Job:
         if self.arguments.names is None:
             return list(paths)
         names = [name.strip() for name in self.arguments.names.split(",")]
-        if len(names) != len(paths) or len(set(names)) < len(names):
+        if len(names) != len(paths) or len(set(names) - {""}) < len(names):
             raise UsageError(f"--names needs {len(paths)} different names, one for each run")
         return names
 

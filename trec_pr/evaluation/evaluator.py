@@ -45,6 +45,8 @@ class Evaluator:
         **options: Unpack[Options],
     ) -> None:
         settings = Settings.of(options)
+        if only_topic is not None and settings.missing is None:
+            settings = settings._replace(missing="skip")  # or the others would count as zero
         self.measures = _suited(measures, settings)
         subtopics = any(measure.definition.takes == "subtopics" for measure in self.measures)
         topic = None if only_topic is None else id_text(only_topic)

@@ -21,6 +21,8 @@ _DIFFERENCES: dict[str, Callable[[str], str]] = {
 
 
 def _difference(ours: list[str], theirs: list[str]) -> str:
+    if not set(ours).isdisjoint(theirs):
+        return "; some ids match, but under other topics"
     for name, plain in _DIFFERENCES.items():
         if not set(map(plain, ours)).isdisjoint(map(plain, theirs)):
             return f"; they differ only by {name}"

@@ -1,15 +1,13 @@
-"""Recognising a layout from the data alone, and refusing files that only seem to fit one."""
+"""Recognising a layout from the data alone."""
 
-import re
 from collections import Counter
 
 from trec_pr.model.errors import counted, shown
-from trec_pr.model.problems import Problem, Problems
+from trec_pr.model.problems import Problems
 from trec_pr.readers import schemas
 from trec_pr.readers.layout import BLANKS, DELIMITERS, Layout, Sample, how_written, roles_of, split
+from trec_pr.readers.lookalikes import refuse_lookalikes
 from trec_pr.readers.schemas import SWAPPED, Schema
-
-_FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
 
 
 def from_data(sample: Sample, schema: Schema, problems: Problems) -> Layout:
@@ -25,7 +23,7 @@ def from_data(sample: Sample, schema: Schema, problems: Problems) -> Layout:
     if schema.is_run and votes[standard]:
         width = standard  # what is shorter is damaged
     roles = schema.layouts[width]
-    _refuse_lookalikes(
+    refuse_lookalikes(
         [row for row in rows if len(row) >= width], delimiter, number, schema, problems
     )
     if width != standard:
@@ -85,43 +83,4 @@ def _refuse_other_kind(
         advice = " Three-column judgments need the header 'query_id doc_id relevance'"
         raise problems.fatal(
             f"{found}, as in a run; {SWAPPED}{advice if len(rows[-1]) == 3 else ''}", line
-        )
-
-
-def _refuse_lookalikes(
-    rows: list[list[str]], delimiter: str | None, line: int, schema: Schema, problems: Problems
-) -> None:
-    """Refuse files that fit a layout by accident and would score as nonsense."""
-    if not rows or len(rows[0]) < 5 or schema is schemas.QRELS["prefs"]:
-        return
-    rows = [row for row in rows if len(row) >= 5]
-
-    def counts_up(column: int, among: list[list[str]] = rows) -> bool:
-        texts = [row[column] for row in among]
-        starts = (0, 1) if len(among) > 1 else ()
-        return any(texts == [str(start + at) for at in range(len(among))] for start in starts)
-
-    third = {row[2] for row in rows}
-    if third == {"Q0"} or (third == {"0"} and counts_up(0) and len(rows[0]) in (5, 7)):
-        raise problems.fatal(
-            "the first column looks like a row index; remove it, or save the file with its header",
-            line,
-        )
-    if not schema.is_run and rows[0][1] == "Q0" and counts_up(3):
-        raise problems.fatal(f"the fourth column holds ranks, as in a run; {SWAPPED}", line)
-    if schema.is_run and all(row[4].isdigit() for row in rows):
-        fractional = any(_FRACTION.fullmatch(row[3]) for row in rows)
-        message = "the score seems to be in the fourth column, where the rank is expected"
-        topic = [row for row in rows if row[0] == rows[0][0]]
-        if len(rows[0]) == 5 and (fractional or counts_up(4, topic) > counts_up(3, topic)):
-            raise problems.fatal(f"{message}; give the file a header that names its columns", line)
-        if fractional:
-            message += "; the fifth is used, as in trec_eval"
-            problems.add(Problem("notice", "score-in-rank-column", message, (line,)))
-    split_scores = [row[5] for row in rows if len(row) == 6 and row[4].lstrip("-").isdigit()]
-    if delimiter == "," and len(set(split_scores)) > 1 and all(map(str.isdigit, split_scores)):
-        raise problems.fatal(
-            "commas seem both to separate fields and to mark decimals; quote the scores or "
-            "write them with a point",
-            line,
         )

@@ -5,11 +5,21 @@ import re
 from trec_pr.model.errors import shown
 from trec_pr.model.problems import Problem, Problems
 from trec_pr.readers import schemas
-from trec_pr.readers.layout import BLANKS, Layout, Sample, how_written, is_data, roles_of, split
+from trec_pr.readers.layout import (
+    BLANKS,
+    FILLERS,
+    Layout,
+    Sample,
+    how_written,
+    is_data,
+    roles_of,
+    split,
+)
+from trec_pr.readers.lookalikes import refuse_lookalikes
 from trec_pr.readers.schemas import Schema
 
 MOST_TITLE_LINES = 12
-_MAYBE_HEADER = re.compile(rb"(?i)(doc|corpus|passage|p.?id)(?!\d)|^\W*0\W+1\W+2")
+_MAYBE_HEADER = re.compile(rb"(?i)(doc|corpus|passage|[pd].?id)(?!\d)|^\W*(0\W+1\W+2|V1\W+V2)")
 
 
 def from_header(sample: Sample, schema: Schema, problems: Problems) -> Layout | None:
@@ -18,10 +28,12 @@ def from_header(sample: Sample, schema: Schema, problems: Problems) -> Layout | 
     for at, (number, line) in enumerate(sample[:MOST_TITLE_LINES]):
         for delimiter in ("\t", ";", ",", BLANKS, " ") if _MAYBE_HEADER.search(line) else ():
             names, below = split(line, delimiter), lines[at + 1 :]
-            numbered = not at and _is_pandas_default(names, delimiter, schema)
+            numbered = not at and _is_numbered(names, delimiter, schema)
             if not numbered and (not schemas.names_columns(names) or roles_of(names, schema)):
                 continue
             if delimiter == "\t" and any(text.count(b"\t") < len(names) - 1 for text in below):
+                continue
+            if delimiter is BLANKS and _quoted_between_spaces(len(names), below):
                 continue
             data_follows = any(is_data(text, schema) for text in below[:1])
             if not (numbered or schemas.names_values(names) or data_follows or not below):
@@ -42,14 +54,21 @@ def from_header(sample: Sample, schema: Schema, problems: Problems) -> Layout | 
     return None
 
 
-def _is_pandas_default(names: list[str], delimiter: str | None, schema: Schema) -> bool:
-    """Is this the header 0,1,2,... of unnamed columns? Between blanks it is a valid line."""
+def _is_numbered(names: list[str], delimiter: str | None, schema: Schema) -> bool:
+    """Is this R's V1,V2,... or pandas' 0,1,2,...? The latter is a valid line between blanks."""
     indexed = names[:1] == [""]
     numbers = names[indexed:]
-    return (
-        (indexed or delimiter in (",", ";"))
-        and len(numbers) in schema.layouts
-        and numbers == [str(number) for number in range(len(numbers))]
+    places = range(len(numbers))
+    return len(numbers) in schema.layouts and (
+        numbers == [f"V{at + 1}" for at in places]
+        or ((indexed or delimiter in (",", ";")) and numbers == list(map(str, places)))
+    )
+
+
+def _quoted_between_spaces(width: int, lines: list[bytes]) -> bool:
+    """As pandas writes a text column with sep=" "."""
+    return any(len(line.split()) > width for line in lines) and all(
+        len(split(line, " ")) == width for line in lines
     )
 
 
@@ -69,33 +88,39 @@ def _in_trec_layout(names: list[str], places: dict[str, int], rows: list[list[st
     found = [schemas.find_column(names, one) for one in (schemas.TOPIC_NAMES, schemas.DOC_NAMES)]
     if found != [[places.get("topic")], [places.get("document")]] or len(names) < 4:
         return False
-    second = slice(places["topic"] + 1, places["topic"] + 2)
-    return bool(schemas.find_column(names[second], schemas.OTHER_NAMES["group"])) or all(
-        row[second] in (["Q0"], ["0"]) for row in rows
+    second = places["topic"] + 1
+    return bool(schemas.find_column([names[second]], schemas.OTHER_NAMES["group"])) or all(
+        FILLERS.intersection(row[second : second + 1]) for row in rows
     )
 
 
 def _trec_columns(
     names: list[str], by_position: dict[str, int], schema: Schema, problems: Problems, line: int
 ) -> dict[str, int]:
-    """In TREC's own layout, a value with an unknown name is in its usual place."""
+    """In TREC's own layout, the value is in its usual place unless the names say otherwise."""
     usual = by_position["value"]
-    if schema.is_run and schemas.find_column([names[usual]], schemas.SCORE_NAMES):
+    if not schema.is_run:
+        named = schemas.names_values(names)
+    elif schemas.score_columns(names[: usual + 1]) == [usual]:
+        return by_position  # whatever the tag is called
+    else:
+        named = bool(schemas.score_columns(names) or schemas.find_column([names[usual]], ["rank"]))
+    columns = schemas.by_name(names, schema, problems, line) if named else by_position
+    if named and columns.get("value") == usual:
         return by_position
-    if schemas.names_values([n for at, n in enumerate(names) if at != by_position.get("rank")]):
-        columns = schemas.by_name(names, schema, problems, line)
-        return by_position if columns.get("value") == usual else columns
-    message = f"the column {shown(names[usual])} is taken for the {schema.value}, from its place"
-    problems.add(Problem("notice", "value-by-place", message, (line,)))
-    return by_position
+    if "value" in columns:
+        taken = f"the column {shown(names[columns['value']])} is taken for the {schema.value}"
+        message = f"{taken}, from its {'name' if named else 'place'}"
+        problems.add(Problem("notice", "value-column", message, (line,)))
+    return columns
 
 
-def _needs_its_tabs(sample: Sample) -> bool:
-    """Are the fields of a tab-separated file quoted, or do some hold spaces?"""
+def _needs_its_tabs(sample: Sample, value: int) -> bool:
+    """Are the fields of a tab-separated file quoted, or do those before the value hold spaces?"""
     lines = [text for _, text in sample]
     return any(re.search(rb'(^|\t)"[^"]*"\t"', text) for text in lines) or (
         len({text.count(b"\t") for text in lines}) == 1
-        and any(len(text.split()) > text.count(b"\t") + 1 for text in lines)
+        and any(b" " in field.strip() for text in lines for field in text.split(b"\t")[:value])
     )
 
 
@@ -108,21 +133,24 @@ def _titled(
     problems: Problems,
 ) -> Layout:
     number = sample[0][0]
-    if names[0] and not numbered and _has_row_labels(names, delimiter, sample):
+    if names[0] and _has_row_labels(names, delimiter, sample):
         names = ["", *names]
     indexed = names[0] == ""
     standard = schema.layouts.get(len(names) - indexed, ())
     by_position = schemas.by_position(["index", *standard] if indexed else standard)
+    rows = [split(text, delimiter) for _, text in sample[1:]]
     if numbered:
         columns = by_position
-    elif _in_trec_layout(names, by_position, [split(text, delimiter) for _, text in sample[1:]]):
+        whole = [row[indexed:] for row in rows if len(row) >= len(names)]
+        refuse_lookalikes(whole, delimiter, number + 1, schema, problems)
+    elif _in_trec_layout(names, by_position, rows):
         columns = _trec_columns(names, by_position, schema, problems, number)
     else:
         columns = schemas.by_name(names, schema, problems, number)
     like_trec = (
         delimiter in (BLANKS, "\t") and columns == by_position and len(names) > 3 and not indexed
     )
-    if like_trec and not _needs_its_tabs(sample):
+    if like_trec and not (delimiter and _needs_its_tabs(sample, columns["value"])):
         delimiter = BLANKS  # trec_eval reads such a run, so its spacing rules hold
     return Layout(
         delimiter,

@@ -12,6 +12,7 @@ from trec_pr.readers.schemas import Schema
 SAMPLE_LINES = 24
 SAMPLE_BYTES = 1 << 16  # of each line
 BLANKS = None  # the delimiter of a TREC file: any run of white space
+FILLERS = {"Q0", "q0", "0"}  # in the unused second column
 DELIMITERS = (BLANKS, ";", ",", "\t", " ")
 _CONTENT = re.compile(rb"(?m)^(?![ \t]*\"?#)(?!sep=.\r*$)(?=[ \t,;\"]*[^\s,;\"]).*")
 

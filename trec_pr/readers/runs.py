@@ -7,11 +7,13 @@ import numpy as np
 from trec_pr.model.arrays import Floats
 from trec_pr.model.entries import Entries
 from trec_pr.model.errors import shown
-from trec_pr.model.problems import Problems
+from trec_pr.model.problems import Problem, Problems
 from trec_pr.readers.numbers import parse_numbers
 from trec_pr.readers.schemas import RUN
 from trec_pr.readers.sources import read_entries
 from trec_pr.readers.streams import name_of
+
+COUNTING_DEPTH = 5  # shorter rankings count 1, 2, 3 by chance
 
 
 def read_run(
@@ -36,22 +38,48 @@ def read_run(
         if run_format == "scores":
             raise problems.fatal("it has ranks and no scores; leave out -T scores")
         return ordered_by_ranks(run, run.values)
-    if meaning in ("scores", "values") or run_format == "scores":
+    if meaning == "scores" or run_format == "scores":
         return run
-    if (run.values != np.floor(run.values)).any():
+    if meaning == "values":
+        _notice_counting(run)
         return run
+    return _by_third_column(run, as_integers=meaning == "integers")
 
-    steps = run.values[1:] > run.values[:-1]
-    rising = (steps | run.segments.boundaries()[1:-1]).all()
-    if meaning == "integers" and rising and run.values.min() >= 0:
-        return ordered_by_ranks(run, run.values)
-    if meaning == "decimals" and not (rising and run.segments.lengths.max() > 1):
+
+def _notice_counting(run: Entries) -> None:
+    """Dicts and triples hold scores, as in pytrec_eval, but people put ranks there too."""
+    first = run.values[0]
+    if first not in (0, 1) or run.segments.lengths.max() < COUNTING_DEPTH:
+        return
+    if (run.values == run.segments.position + (first - 1)).all():
+        message = (
+            "the scores count up each topic like ranks, and the highest goes first; "
+            "if they are ranks, say so with -T ranks (run_format= in Python)"
+        )
+        run.problems.add(Problem("notice", "counting-scores", message))
+
+
+def _by_third_column(run: Entries, *, as_integers: bool) -> Entries:
+    """It is unnamed, so it could hold ranks or scores."""
+    values, topics = run.values, run.segments
+    if (2 * values != np.floor(2 * values)).any():
         return run
-    row = int(np.append(False, ~steps & ~run.segments.boundaries()[1:-1]).argmax())
-    raise problems.fatal(
-        "the whole numbers in the third column could be ranks or scores; "
+    whole = (values == np.floor(values)).all()
+    within = ~topics.boundaries()[1:-1]
+    rises, falls = (values[1:] > values[:-1]) & within, (values[1:] < values[:-1]) & within
+    if as_integers and whole and (rises == within).all() and values.min() >= 0:
+        return ordered_by_ranks(run, values)
+    if whole:  # pandas writes ranks as 1.0, and their rows may be tied or in any order
+        in_range = values.min() >= 0 and values.max() <= topics.lengths.max()
+        doubtful = as_integers or (rises.any() and (in_range or not falls.any()))
+    else:  # tied documents share the mean of their ranks
+        doubtful = (2 * topics.sum(values) == topics.lengths * (topics.lengths + 1)).all()
+    if not doubtful:
+        return run
+    raise run.problems.fatal(
+        "the numbers in the third column could be ranks or scores; "
         "say which with -T ranks or -T scores (run_format= in Python)",
-        run.lines(np.array([row]))[0],
+        run.lines(np.array([np.append(False, within & ~rises).argmax()]))[0],
     )
 
 

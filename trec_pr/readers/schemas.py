@@ -12,11 +12,20 @@ SWAPPED = "were the run and the judgments given in the wrong order?"
 # Earlier names win: PyTerrier has both `docno`, the id, and `docid`, a number of its own.
 TOPIC_NAMES = ("queryid", "qid", "topicid", "topic", "questionid", "query")
 DOC_NAMES = (
-    *("doc_id", "docno", "docid", "corpusid", "documentid", "passageid", "pid"),
+    *("doc_id", "docno", "docid", "corpusid", "documentid", "passageid", "pid", "did"),
     *("document", "doc", "passage"),
 )
 SCORE_NAMES = ("score", "sim", "similarity", "rsv")
-GRADE_NAMES = ("relevance", "label", "rel", "grade", "judgment", "judgement", "relevancy")
+GRADE_NAMES = (
+    "relevance",
+    "label",
+    "rel",
+    "grade",
+    "judgment",
+    "judgement",
+    "relevancy",
+    "relevant",
+)
 OTHER_NAMES = {
     "rank": ("rank", "position"),
     "tag": ("tag", "runid", "runtag", "runname", "run", "system"),
@@ -97,12 +106,14 @@ def names_columns(names: Sequence[object]) -> bool:
 
 
 def names_values(names: Sequence[object]) -> bool:
-    return bool(find_column(names, (*SCORE_NAMES, *GRADE_NAMES, "rank")) or _like_scores(names))
+    return bool(find_column(names, (*GRADE_NAMES, "rank")) or score_columns(names))
 
 
-def _like_scores(names: Sequence[object]) -> list[int]:
-    """Columns such as bm25_score."""
-    return [at for at, name in enumerate(names) if re.search("scores?$", str(name).lower())]
+def score_columns(names: Sequence[object]) -> list[int]:
+    """Failing the usual names, columns such as bm25_score."""
+    return find_column(names, SCORE_NAMES) or [
+        at for at, name in enumerate(names) if re.search("scores?$", str(name).lower())
+    ]
 
 
 def by_name(
@@ -115,7 +126,7 @@ def by_name(
     for role, choices in wanted.items():
         found = find_column(names, choices)
         if role == "value" and schema.is_run:
-            found = found or _like_scores(names)
+            found = score_columns(names)
         if len(found) > 1 and role not in OTHER_NAMES:
             both = sample(str(names[at]) for at in found)
             raise problems.fatal(f"two columns could be the {role}: {both}", line)
