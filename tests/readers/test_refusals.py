@@ -62,6 +62,9 @@ MANY = "".join(f"1 Q0 d{n} {n} {n}.5 r\n" for n in range(400))
         (b"PK\3\4" + bytes(40), ["workbook"]),
         (GOOD_RUN + "x" * (17 << 20), ["line 3", "16 MiB"]),
         ('{"1": {"a": 1.5,\n"b": }}', ["line 2", "JSON"]),
+        ('{"1": {"a": 1.5},\n"2": }', ["line 2", "JSON"]),
+        ('{"1": {"a": 1.5}\n"2": {}}', ["line 2", "JSON"]),
+        ('{"1": {"a": 1.5}}\n}', ["line 2", "JSON"]),
         ('{"1": {"a": NaN}}', ["topic '1'", "document 'a'"]),
         ('{"1": {"a": null}}', ["document 'a'"]),
         ('{"1": ["a", "b"]}', ["topic '1'", "{document: score}"]),
@@ -91,6 +94,7 @@ def test_bad_runs(run, words, write):
         (GOOD_QRELS + "\n1 0 a 2\n", 4, ["lines 1 and 4", "conflicting", "'a'"]),
         ("1 1 a 1\n1 2 a 1\n", 4, ["subtopic", "alpha_nDCG"]),
         ('{"1": {"a": 1, "a": 0}}', 4, ["conflicting"]),
+        ('{"1": {"a": 1}, "1": {"a": 0}}', 4, ["conflicting"]),
         ("q1 0 a 1\n", 7, ["'q1'", "'1'", "prefix 'q'"]),
     ],
 )

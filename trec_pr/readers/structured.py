@@ -67,11 +67,28 @@ def _object(pairs: list[tuple[str, Any]]) -> Any:
     return plain if len(plain) == len(pairs) else _Object(pairs)
 
 
+def _by_topic_decoder() -> Any:
+    """One scan remembers every key that it meets, which is most of its time on a large run.
+
+    So the outer object goes to json's own Python parser, which scans each value afresh.
+    """
+    decoder: Any = json.JSONDecoder(object_pairs_hook=_object)
+    scan = decoder.scan_once
+
+    def scan_outermost(text: str, at: int) -> Any:
+        if not text.startswith("{", at):
+            return scan(text, at)
+        return decoder.parse_object((text, at + 1), True, scan, None, _object)
+
+    decoder.scan_once = scan_outermost
+    return decoder
+
+
 def read_json(content: bytes, problems: Problems) -> Any:
     """The Python objects, which are then read like any others."""
     text = decode(content.removeprefix(BYTE_ORDER_MARK))
     try:
-        return json.loads(text, object_pairs_hook=_object)
+        return _by_topic_decoder().decode(text)
     except json.JSONDecodeError as error:
         found = shown(text[error.pos : error.pos + 20])
         raise problems.fatal(f"broken JSON at {found}: {error.msg}", error.lineno) from None
