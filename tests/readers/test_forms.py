@@ -278,6 +278,7 @@ def test_a_real_duplicate_is_refused_with_both_lines(data):
         "1 a 3.0\n1 b 2.0\n1 c 1.0\n",
         "1 b 70.0\n1 a 90.0\n1 c 50.0\n",
         "1 b 1.5\n1 a 2.5\n",
+        "1 a 1.7e308\n1 b 0.5\n",
     ],
     ids=lambda text: ascii(text[:30]),
 )

@@ -65,7 +65,8 @@ class RelevanceEvaluator:
         judge = self._evaluator.judge
         source = judge.join(judge.read(scores), positive_only=self._positive_only)
         numbers = source.matches.topic_number
-        shared = (numbers >= 0).nonzero()[0]
+        is_judged = numbers >= 0
+        shared = is_judged.nonzero()[0]
         if not self._has_noticed and len(shared) < len(judge.qrels.topics):
             self._has_noticed = True  # once is enough: training loops score a topic at a time
             notify(["the run lacks judged topics; they are skipped, as in pytrec_eval"])
@@ -80,7 +81,7 @@ class RelevanceEvaluator:
                 values = averaging.logarithms(values) if summary == "geometric" else values
                 for row, value in zip(rows, values.tolist(), strict=True):
                     row[key] = value
-        return dict(zip(compress(source.run.topics, (numbers >= 0).tolist()), rows, strict=True))
+        return dict(zip(compress(source.run.topics, is_judged.tolist()), rows, strict=True))
 
 
 def _keys(measures: Sequence[Measure]) -> list[str]:

@@ -21,8 +21,6 @@ _DIFFERENCES: dict[str, Callable[[str], str]] = {
 
 
 def _difference(ours: list[str], theirs: list[str]) -> str:
-    if not set(ours).isdisjoint(theirs):
-        return "; some ids match, but under other topics"
     for name, plain in _DIFFERENCES.items():
         if not set(map(plain, ours)).isdisjoint(map(plain, theirs)):
             return f"; they differ only by {name}"
@@ -54,9 +52,11 @@ def nothing_judged(run: Entries, qrels: Qrels) -> str:
     shared = shared[:SAMPLE_TOPICS]
     ours = _documents(run, shared)
     theirs = _documents(qrels.documents, (qrels.topic_number[run.topics[at]] for at in shared))
+    disjoint = set(ours).isdisjoint(theirs)
+    why = _difference(ours, theirs) if disjoint else "; some ids match, but under other topics"
     return (
         f"no retrieved document is judged: {run.source} has {sample(ours)} and {qrels.source} has "
-        f"{sample(theirs)}{_difference(ours, theirs)}"
+        f"{sample(theirs)}{why}"
     )
 
 

@@ -77,7 +77,7 @@ def measure(
     def add(function: Any) -> Any:
         title = name or function.__name__
         earlier = registry.BY_NAME.get(title, (None,))[0]
-        built_in = earlier.family != FAMILY if earlier else False
+        built_in = earlier is not None and earlier.family != FAMILY
         if not title.isidentifier() or built_in or title in NICKNAMES or split_trec_name(title):
             raise UsageError(f"{shown(title)} is taken or is not a plain word; give another name=")
         if earlier:  # a notebook cell that was run again

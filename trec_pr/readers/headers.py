@@ -72,9 +72,10 @@ def _quoted_between_spaces(width: int, lines: list[bytes]) -> bool:
     )
 
 
-def _has_row_labels(names: list[str], delimiter: str | None, sample: Sample) -> bool:
+def _has_row_labels(
+    names: list[str], rows: list[list[str]], delimiter: str | None, sample: Sample
+) -> bool:
     """Does each row start with a label that the header leaves out, as pandas and R write them?"""
-    rows = [split(text, delimiter) for _, text in sample[1:]]
     if {len(row) for row in rows} != {len(names) + 1}:
         return False
     if delimiter is BLANKS and sample[0][1][:1].isspace():
@@ -133,12 +134,12 @@ def _titled(
     problems: Problems,
 ) -> Layout:
     number = sample[0][0]
-    if names[0] and _has_row_labels(names, delimiter, sample):
+    rows = [split(text, delimiter) for _, text in sample[1:]]
+    if names[0] and _has_row_labels(names, rows, delimiter, sample):
         names = ["", *names]
     indexed = names[0] == ""
     standard = schema.layouts.get(len(names) - indexed, ())
     by_position = schemas.by_position(["index", *standard] if indexed else standard)
-    rows = [split(text, delimiter) for _, text in sample[1:]]
     if numbered:
         columns = by_position
         whole = [row[indexed:] for row in rows if len(row) >= len(names)]

@@ -7,15 +7,13 @@ from trec_pr.readers.layout import FILLERS
 from trec_pr.readers.numbers import looks_numeric
 from trec_pr.readers.schemas import QRELS, SWAPPED, Schema
 
-Rows = list[list[str]]
-
 NEEDS_HEADER = "give the file a header that names its columns"
 _WHOLE = re.compile(r"(\d+)([.,]0*)?")
 _HALF = re.compile(r"\d+[.,]50*")  # the mean rank of tied documents
 
 
 def refuse_lookalikes(
-    rows: Rows, delimiter: str | None, line: int, schema: Schema, problems: Problems
+    rows: list[list[str]], delimiter: str | None, line: int, schema: Schema, problems: Problems
 ) -> None:
     """`rows` are the file's first ones."""
     if not rows or len(rows[0]) < 4 or not (schema.is_run or schema is QRELS["qrels"]):
@@ -41,13 +39,13 @@ def refuse_lookalikes(
         )
 
 
-def _counts_up(rows: Rows, column: int) -> bool:
+def _counts_up(rows: list[list[str]], column: int) -> bool:
     numbers = [(whole := _WHOLE.fullmatch(row[column])) and whole[1] for row in rows]
     starts = (0, 1) if len(rows) > 1 else ()
     return any(numbers == [str(start + at) for at in range(len(rows))] for start in starts)
 
 
-def _starts_with_index(rows: Rows) -> bool:
+def _starts_with_index(rows: list[list[str]]) -> bool:
     """Topics with one row each count up too, but the column after them says nothing."""
     width, second, third = len(rows[0]), {row[1] for row in rows}, {row[2] for row in rows}
     if width > 4 and third == {"Q0"}:
@@ -63,11 +61,11 @@ def _starts_with_index(rows: Rows) -> bool:
     return len(second) > 1 or (second != {"Q0"} and _counts_up(rows, 3))
 
 
-def _first_topic(rows: Rows) -> Rows:
+def _first_topic(rows: list[list[str]]) -> list[list[str]]:
     return [row for row in rows if row[0] == rows[0][0]]
 
 
-def _settle_five_column_judgments(rows: Rows, line: int, problems: Problems) -> None:
+def _settle_five_column_judgments(rows: list[list[str]], line: int, problems: Problems) -> None:
     if rows[0][1] == "Q0" and _counts_up(_first_topic(rows), 3):
         raise problems.fatal(f"the fourth column holds ranks, as in a run; {SWAPPED}", line)
     if any(row[3] == "0" for row in rows):  # strata count from 1
@@ -77,14 +75,18 @@ def _settle_five_column_judgments(rows: Rows, line: int, problems: Problems) -> 
     problems.add(Problem("notice", "sampled-judgments", message))
 
 
-def _settle_score_before_rank(rows: Rows, line: int, problems: Problems) -> None:
-    def unlike_ranks(column: int) -> int:
-        """0 for whole numbers, 1 if there are halves, 2 if there are other numbers."""
-        texts = [row[column] for row in rows if looks_numeric(row[column])]
-        fractions = [text for text in texts if not _WHOLE.fullmatch(text.lstrip("+-"))]
-        return bool(fractions) + (not all(map(_HALF.fullmatch, fractions)))
+def _unlike_ranks(rows: list[list[str]], column: int) -> int:
+    """0 for whole numbers, 1 if there are halves, 2 if there are other numbers."""
+    texts = [row[column] for row in rows if looks_numeric(row[column])]
+    fractions = [text for text in texts if not _WHOLE.fullmatch(text.lstrip("+-"))]
+    if not fractions:
+        return 0
+    return 1 if all(map(_HALF.fullmatch, fractions)) else 2
 
-    fractional, topic = unlike_ranks(3) > unlike_ranks(4), _first_topic(rows)
+
+def _settle_score_before_rank(rows: list[list[str]], line: int, problems: Problems) -> None:
+    fractional = _unlike_ranks(rows, 3) > _unlike_ranks(rows, 4)
+    topic = _first_topic(rows)
     message = "the score seems to be in the fourth column, where the rank is expected"
     if len(rows[0]) == 5 and (fractional or _counts_up(topic, 4) > _counts_up(topic, 3)):
         raise problems.fatal(f"{message}; {NEEDS_HEADER}", line)

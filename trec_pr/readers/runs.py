@@ -49,8 +49,11 @@ def read_run(
 def _notice_counting(run: Entries) -> None:
     """Dicts and triples hold scores, as in pytrec_eval, but people put ranks there too."""
     first = run.values[0]
-    if first not in (0, 1) or run.segments.lengths.max() < COUNTING_DEPTH:
+    if first not in (0, 1):
         return
+    depth = run.segments.lengths.max()
+    if depth < COUNTING_DEPTH or run.values.max() != first + depth - 1:
+        return  # as normalised scores do, which start at 1 too
     if (run.values == run.segments.position + (first - 1)).all():
         message = (
             "the scores count up each topic like ranks, and the highest goes first; "
@@ -62,9 +65,10 @@ def _notice_counting(run: Entries) -> None:
 def _by_third_column(run: Entries, *, as_integers: bool) -> Entries:
     """It is unnamed, so it could hold ranks or scores."""
     values, topics = run.values, run.segments
-    if (2 * values != np.floor(2 * values)).any():
+    fractions = np.abs(np.modf(values)[0])
+    if ((fractions != 0) & (fractions != 0.5)).any():
         return run
-    whole = (values == np.floor(values)).all()
+    whole = not fractions.any()
     within = ~topics.boundaries()[1:-1]
     rises, falls = (values[1:] > values[:-1]) & within, (values[1:] < values[:-1]) & within
     if as_integers and whole and (rises == within).all() and values.min() >= 0:
@@ -73,7 +77,7 @@ def _by_third_column(run: Entries, *, as_integers: bool) -> Entries:
         in_range = values.min() >= 0 and values.max() <= topics.lengths.max()
         doubtful = as_integers or (rises.any() and (in_range or not falls.any()))
     else:  # tied documents share the mean of their ranks
-        doubtful = (2 * topics.sum(values) == topics.lengths * (topics.lengths + 1)).all()
+        doubtful = (topics.sum(values) == topics.lengths * (topics.lengths + 1) / 2).all()
     if not doubtful:
         return run
     raise run.problems.fatal(

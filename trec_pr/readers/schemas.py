@@ -124,9 +124,8 @@ def by_name(
     wanted = {"topic": TOPIC_NAMES, "document": DOC_NAMES, "value": value_names, **OTHER_NAMES}
     columns = {}
     for role, choices in wanted.items():
-        found = find_column(names, choices)
-        if role == "value" and schema.is_run:
-            found = score_columns(names)
+        is_score = role == "value" and schema.is_run
+        found = score_columns(names) if is_score else find_column(names, choices)
         if len(found) > 1 and role not in OTHER_NAMES:
             both = sample(str(names[at]) for at in found)
             raise problems.fatal(f"two columns could be the {role}: {both}", line)
