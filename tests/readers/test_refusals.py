@@ -90,6 +90,7 @@ def test_bad_runs(run, words, write):
         ("1 0 a 0 7\n1 0 b 1 7\n", 2, ["fourth column or the fifth", "header"]),
         ("0\t1\ta\t1\n1\t3\tb\t1\n2\t5\tc\t1\n", 2, ["index"]),
         ("0,1,2,3,4\n1,Q0,b,1,9.5\n1,Q0,a,2,5.5\n", 2, ["wrong order"]),
+        ("1 Q0 a 1 9.5\n2 Q0 b 2 5.5\n", 2, ["wrong order"]),
         ("0 1 0 a 1\n1 1 0 b 0\n", 2, ["index"]),
         (GOOD_QRELS + "\n1 0 a 2\n", 4, ["lines 1 and 4", "conflicting", "'a'"]),
         ("1 1 a 1\n1 2 a 1\n", 4, ["subtopic", "alpha_nDCG"]),
@@ -191,3 +192,8 @@ def test_the_best_duplicate_is_kept(write):
     run = write("1 Q0 a 1 1 r\n1 Q0 b 2 2 r\n1 Q0 a 3 3 r\n1 Q0 a 4 0 r\n")
     values = cli("--duplicates", "best", write(GOOD_QRELS), run).values
     assert (values["recip_rank", "all"], values["num_ret", "all"]) == ("1.0000", "2")
+
+
+def test_an_index_is_named_in_z_scores_too(write):
+    zscores = write("0 1 0 0.5 0.1\n1 2 0 0.5 0.1\n")
+    cli("-Z", zscores, write(GOOD_QRELS), write(GOOD_RUN)).refused(2, "index")

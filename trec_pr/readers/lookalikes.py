@@ -16,7 +16,10 @@ def refuse_lookalikes(
     rows: list[list[str]], delimiter: str | None, line: int, schema: Schema, problems: Problems
 ) -> None:
     """`rows` are the file's first ones."""
-    if not rows or len(rows[0]) < 4 or not (schema.is_run or schema is QRELS["qrels"]):
+    ordinary = schema is QRELS["qrels"]
+    if not rows or len(rows[0]) < (4 if ordinary or schema.is_run else 5):
+        return
+    if schema is QRELS["prefs"]:
         return
     rows = [row for row in rows if len(row) >= min(len(rows[0]), 5)]
     if _starts_with_index(rows):
@@ -27,7 +30,10 @@ def refuse_lookalikes(
     if len(rows[0]) == 4:
         return
     if not schema.is_run:
-        _settle_five_column_judgments(rows, line, problems)
+        if rows[0][1] == "Q0" and (_counts_up(rows, 3) or _counts_up(_first_topic(rows), 3)):
+            raise problems.fatal(f"the fourth column holds ranks, as in a run; {SWAPPED}", line)
+        if ordinary:
+            _settle_five_column_judgments(rows, line, problems)
         return
     _settle_score_before_rank(rows, line, problems)
     split_scores = [row[5] for row in rows if len(row) == 6 and row[4].lstrip("-").isdigit()]
@@ -66,8 +72,6 @@ def _first_topic(rows: list[list[str]]) -> list[list[str]]:
 
 
 def _settle_five_column_judgments(rows: list[list[str]], line: int, problems: Problems) -> None:
-    if rows[0][1] == "Q0" and _counts_up(_first_topic(rows), 3):
-        raise problems.fatal(f"the fourth column holds ranks, as in a run; {SWAPPED}", line)
     if any(row[3] == "0" for row in rows):  # strata count from 1
         message = f"the grade could be in the fourth column or the fifth; {NEEDS_HEADER}"
         raise problems.fatal(message, line)
